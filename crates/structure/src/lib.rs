@@ -1,0 +1,5 @@
+//! Reads protein chains from structure files.
+
+mod chain;
+
+pub use chain::{Chain, Point, ResidueId};
