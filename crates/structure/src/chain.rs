@@ -1,5 +1,8 @@
 //! A protein chain, reduced to what comparison needs.
 
+use std::fmt;
+use std::ops::Range;
+
 /// A position in ångströms.
 pub type Point = [f32; 3];
 
@@ -10,6 +13,14 @@ pub struct ResidueId {
     pub number: i32,
     /// The insertion code, an ASCII character.
     pub insertion: Option<u8>,
+}
+
+impl fmt::Display for ResidueId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.number)?;
+        self.insertion
+            .map_or(Ok(()), |code| write!(f, "{}", char::from(code)))
+    }
 }
 
 /// One protein chain of one model. The per-residue vectors all have the same length.
@@ -48,5 +59,54 @@ impl Chain {
     /// Whether the chain has no residues.
     pub fn is_empty(&self) -> bool {
         self.sequence.is_empty()
+    }
+
+    /// A bare C-alpha trace as chain `A` of model 1, numbered from 1.
+    ///
+    /// # Panics
+    /// If `sequence` and `coordinates` differ in length.
+    pub fn from_trace(
+        name: impl Into<String>,
+        sequence: impl Into<Vec<u8>>,
+        coordinates: Vec<Point>,
+    ) -> Self {
+        let sequence = sequence.into();
+        let len = sequence.len();
+        assert_eq!(len, coordinates.len(), "one position for each residue");
+        let numbered = |number| ResidueId {
+            number,
+            insertion: None,
+        };
+        Self {
+            name: name.into(),
+            id: "A".into(),
+            model: 1,
+            sequence,
+            coordinates,
+            residue_ids: (1..).take(len).map(numbered).collect(),
+            b_factors: vec![0.0; len],
+            functional_groups: vec![None; len],
+            ..Self::default()
+        }
+    }
+
+    /// The residues at positions `range`, under the same name.
+    ///
+    /// # Panics
+    /// If `range` reaches past the chain's end.
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        Self {
+            name: self.name.clone(),
+            file: self.file.clone(),
+            id: self.id.clone(),
+            model: self.model,
+            title: self.title.clone(),
+            organism: self.organism.clone(),
+            sequence: self.sequence[range.clone()].to_vec(),
+            coordinates: self.coordinates[range.clone()].to_vec(),
+            residue_ids: self.residue_ids[range.clone()].to_vec(),
+            b_factors: self.b_factors[range.clone()].to_vec(),
+            functional_groups: self.functional_groups[range].to_vec(),
+        }
     }
 }
