@@ -1,1 +1,54 @@
-//! The database crate of embedsim.
+//! One memory-mapped file of chains and their embeddings. `docs/database.md` gives its layout.
+//!
+//! [`pack`] encodes an entry, on any thread; a [`Writer`] appends packed entries to a file or a
+//! buffer; a [`Database`] reads either without copying. Each byte is checked against a checksum
+//! when it is first used, which is why reading returns a [`Result`].
+//!
+//! ```
+//! use embedsim_database::{Database, Embedding, Model, Writer, pack};
+//! use embedsim_structure::{Chain, ResidueId};
+//!
+//! let chain = Chain {
+//!     name: "glycine".into(),
+//!     sequence: b"G".to_vec(),
+//!     coordinates: vec![[1.5, 2.0, -3.25]],
+//!     residue_ids: vec![ResidueId { number: 1, insertion: None }],
+//!     b_factors: vec![20.5],
+//!     functional_groups: vec![None],
+//!     ..Chain::default()
+//! };
+//! let embedding = Embedding { whole: &[7; 128], parts: &[], residues: &[[1; 32]] };
+//! let model = Model { id: [0; 16], name: "default".into() };
+//!
+//! let mut writer = Writer::new(std::io::Cursor::new(Vec::new()), &model)?;
+//! writer.append(&pack(&chain, &embedding))?;
+//! let database = Database::from_bytes(writer.finish()?.into_inner(), "memory")?;
+//!
+//! assert_eq!(database.segment(0).vectors()?, [[7; 128]]);
+//! assert_eq!(database.entry(0)?.chain()?, chain);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(target_endian = "big")]
+compile_error!("databases are little-endian and are read in place");
+
+mod atomic_file;
+mod codec;
+mod database;
+mod entry;
+mod error;
+mod layout;
+mod record;
+mod segment;
+mod writer;
+
+#[cfg(test)]
+mod tests;
+
+pub use atomic_file::AtomicFile;
+pub use database::Database;
+pub use entry::Entry;
+pub use error::{Cause, Error, Result};
+pub use layout::{MAGIC, Model, Part, PartVector, ResidueVector, WholeVector};
+pub use segment::{Parts, Segment};
+pub use writer::{Embedding, PackedEntry, Writer, pack};

@@ -1,0 +1,169 @@
+//! The fixed-size structures of the file, shared by the writer and the reader.
+
+use std::fmt;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+/// The first bytes of every database.
+pub const MAGIC: [u8; 8] = *b"EMBEDSDB";
+pub(crate) const VERSION: u32 = 1;
+
+/// Segments and sections start on a cache line.
+pub(crate) const ALIGNMENT: usize = 64;
+
+/// The embedding of a whole chain.
+pub type WholeVector = [i16; 128];
+/// The embedding of a window of a chain.
+pub type PartVector = [i8; 128];
+/// The embedding of one residue.
+pub type ResidueVector = [i8; 32];
+
+/// The model that made a database's vectors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    /// Differs between any two models whose vectors must not be compared.
+    pub id: [u8; 16],
+    /// What to call it in messages. A database keeps the first 200 bytes.
+    pub name: String,
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let short_id = u128::from_be_bytes(self.id) >> 96;
+        write!(formatter, "{} ({short_id:08x})", self.name)
+    }
+}
+
+/// A window of a chain that has a vector of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Part {
+    /// The position of its entry within the segment.
+    pub owner: u32,
+    /// Its first residue, counted from 0.
+    pub start: u32,
+    /// One past its last residue.
+    pub end: u32,
+}
+
+impl Part {
+    /// The residues it covers.
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// The start of the file. Rewriting it is what commits segments.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Header {
+    pub magic: [u8; 8],
+    pub version: u32,
+    /// Features that a reader must know. None is defined yet.
+    pub flags: u32,
+    /// Where the last committed segment ends; 0 before the first commit.
+    pub length: u64,
+    pub entries: u64,
+    pub model_id: [u8; 16],
+    pub model_name: [u8; 200],
+    pub model_name_length: u32,
+    pub checksum: u32,
+}
+
+/// The sections of a segment, in the order of the trailer's table.
+#[derive(Clone, Copy)]
+pub(crate) enum Section {
+    Vectors,
+    PartVectors,
+    Parts,
+    Lengths,
+    Rows,
+    Names,
+}
+
+impl Section {
+    pub const COUNT: usize = 6;
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Vectors => "the chain vectors",
+            Self::PartVectors => "the part vectors",
+            Self::Parts => "the part ranges",
+            Self::Lengths => "the lengths",
+            Self::Rows => "the entry table",
+            Self::Names => "the names",
+        }
+    }
+}
+
+/// A run of bytes, counted from the start of its segment (or, for a name, of its section).
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Span {
+    pub offset: u32,
+    pub length: u32,
+}
+
+impl Span {
+    /// The bytes it covers, unless it points outside `bytes`.
+    pub fn of(self, bytes: &[u8]) -> Option<&[u8]> {
+        bytes.get(self.offset as usize..)?.get(..self.length as usize)
+    }
+}
+
+/// A section or an entry's record.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Block {
+    pub span: Span,
+    pub checksum: u32,
+}
+
+impl Block {
+    pub fn is_intact(self, segment: &[u8]) -> bool {
+        self.span.of(segment).is_some_and(|bytes| crc32fast::hash(bytes) == self.checksum)
+    }
+}
+
+/// Where one entry is kept.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Row {
+    pub record: Block,
+    pub name: Span,
+}
+
+/// The end of a segment. The reader finds the segments by walking back from the last.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Trailer {
+    /// The bytes of the segment, this trailer included.
+    pub length: u32,
+    pub entries: u32,
+    pub residues: u32,
+    /// Indexed by [`Section`]; the slots after those are zero, and free for later features.
+    pub sections: [Block; 20],
+    pub checksum: u32,
+}
+
+const _: () = assert!(size_of::<Header>() == 256 && size_of::<Trailer>() == 256);
+
+/// A structure whose last four bytes are the checksum of the others.
+pub(crate) trait Sealed: Pod {
+    fn sealed(mut self) -> Self {
+        let (body, checksum) =
+            bytemuck::bytes_of_mut(&mut self).split_at_mut(size_of::<Self>() - 4);
+        checksum.copy_from_slice(&crc32fast::hash(body).to_le_bytes());
+        self
+    }
+
+    /// The structure that fills `bytes`, if its checksum holds.
+    fn unseal(bytes: &[u8]) -> Option<Self> {
+        let value: Self = bytemuck::try_pod_read_unaligned(bytes).ok()?;
+        (bytemuck::bytes_of(&value.sealed()) == bytes).then_some(value)
+    }
+}
+
+impl Sealed for Header {}
+impl Sealed for Trailer {}

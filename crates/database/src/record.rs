@@ -1,0 +1,103 @@
+//! The bytes of one entry: its residue vectors, its sequence, then length-prefixed fields.
+
+use embedsim_structure::{Chain, Point};
+
+use crate::ResidueVector;
+use crate::codec::{self, Coded};
+
+/// The record of a chain, padded so that the next one's residue vectors are aligned too.
+pub(crate) fn encode(chain: &Chain, residue_vectors: &[ResidueVector]) -> Vec<u8> {
+    let coordinates = codec::encode_coordinates(&chain.coordinates);
+    let b_factors = codec::encode_b_factors(&chain.b_factors);
+    let groups = codec::encode_groups(&chain.functional_groups, &chain.coordinates);
+    let fields: [&[u8]; 12] = [
+        &coordinates.codes,
+        &coordinates.verbatim,
+        &b_factors.codes,
+        &b_factors.verbatim,
+        &groups.codes,
+        &groups.verbatim,
+        &codec::encode_numbering(&chain.residue_ids),
+        &chain.model.to_le_bytes(),
+        chain.file.as_bytes(),
+        chain.id.as_bytes(),
+        chain.title.as_bytes(),
+        chain.organism.as_bytes(),
+    ];
+    let field_bytes: usize = fields.iter().map(|field| size_of::<u32>() + field.len()).sum();
+    let length = (size_of_val(residue_vectors) + chain.len() + field_bytes)
+        .next_multiple_of(size_of::<ResidueVector>());
+
+    let mut bytes = Vec::with_capacity(length);
+    bytes.extend_from_slice(bytemuck::cast_slice(residue_vectors));
+    bytes.extend_from_slice(&chain.sequence);
+    for field in fields {
+        // The writer refuses an entry long before a length could overflow.
+        bytes.extend((field.len() as u32).to_le_bytes());
+        bytes.extend_from_slice(field);
+    }
+    bytes.resize(length, 0);
+    bytes
+}
+
+/// A record, read in place. Its methods return `None` if it is malformed.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    pub residue_vectors: &'a [ResidueVector],
+    pub sequence: &'a [u8],
+    fields: Fields<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(bytes: &'a [u8], residues: usize) -> Option<Self> {
+        let vector_bytes = residues.checked_mul(size_of::<ResidueVector>())?;
+        let (vectors, rest) = bytes.split_at_checked(vector_bytes)?;
+        let (sequence, fields) = rest.split_at_checked(residues)?;
+        let residue_vectors = bytemuck::cast_slice(vectors);
+        Some(Self { residue_vectors, sequence, fields: Fields(fields) })
+    }
+
+    pub fn coordinates(mut self) -> Option<Vec<Point>> {
+        codec::decode_coordinates(self.fields.coded()?, self.sequence.len())
+    }
+
+    pub fn chain(self, name: &str) -> Option<Chain> {
+        let (mut fields, residues) = (self.fields, self.sequence.len());
+        let coordinates = codec::decode_coordinates(fields.coded()?, residues)?;
+        // Initialisers run in the order written, which is the order of the fields in the file.
+        Some(Chain {
+            b_factors: codec::decode_b_factors(fields.coded()?, residues)?,
+            functional_groups: codec::decode_groups(fields.coded()?, &coordinates)?,
+            residue_ids: codec::decode_numbering(fields.bytes()?, residues)?,
+            model: u32::from_le_bytes(fields.bytes()?.try_into().ok()?),
+            file: fields.text()?,
+            id: fields.text()?,
+            title: fields.text()?,
+            organism: fields.text()?,
+            name: name.to_owned(),
+            sequence: self.sequence.to_vec(),
+            coordinates,
+        })
+    }
+}
+
+/// The fields not yet read.
+#[derive(Clone, Copy)]
+struct Fields<'a>(&'a [u8]);
+
+impl<'a> Fields<'a> {
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let (&length, rest) = self.0.split_first_chunk()?;
+        let (field, rest) = rest.split_at_checked(u32::from_le_bytes(length) as usize)?;
+        self.0 = rest;
+        Some(field)
+    }
+
+    fn coded(&mut self) -> Option<Coded<&'a [u8]>> {
+        Some(Coded { codes: self.bytes()?, verbatim: self.bytes()? })
+    }
+
+    fn text(&mut self) -> Option<String> {
+        str::from_utf8(self.bytes()?).ok().map(str::to_owned)
+    }
+}
