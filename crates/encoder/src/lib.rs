@@ -1,1 +1,12 @@
-//! The encoder crate of embedsim.
+//! Turns a protein chain into embeddings: chain -> [`Graph`] -> [`Network`] -> [`Vectors`].
+
+mod graph;
+mod model;
+mod network;
+mod ops;
+mod weights;
+
+pub use graph::{Graph, Point, Trace};
+pub use model::{Cutoff, Model, ModelInfo, Vectors};
+pub use network::{Architecture, Network, POOLED_WIDTH, RESIDUE_WIDTH, WeightSource, WeightSpec};
+pub use weights::{Weights, WeightsError, read_weights, write_weights};

@@ -1,0 +1,205 @@
+//! The network: the one definition that training and inference both run.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use candle_core::{Result, Tensor};
+use embedsim_tensor::{LANES, average_rows, linear, linear_onto, relu, rms_norm, silu, unit_rows};
+use serde::{Deserialize, Serialize};
+
+use crate::graph::{EDGE_FEATURES, Graph, NODE_FEATURES};
+use crate::ops::{VECTORS, add_gated, edge_step, invariants, rows_to_tensor, stack_vectors};
+
+/// The length of the vector of a chain or a part of one.
+pub const POOLED_WIDTH: usize = 128;
+/// The length of a residue's vector.
+pub const RESIDUE_WIDTH: usize = 32;
+
+/// The network's sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Architecture {
+    /// GVP layers.
+    pub layers: usize,
+    /// Scalar channels of a residue.
+    pub scalars: usize,
+    /// Channels of a message along an edge.
+    pub messages: usize,
+    /// Hidden channels of a layer's update.
+    pub hidden: usize,
+    /// Channels that are averaged when residues are pooled.
+    pub features: usize,
+}
+
+impl Default for Architecture {
+    fn default() -> Self {
+        Self { layers: 5, scalars: 96, messages: 64, hidden: 192, features: 384 }
+    }
+}
+
+impl Architecture {
+    /// Says which size is out of range, if any is.
+    pub fn validate(&self) -> std::result::Result<(), String> {
+        if !(1..=32).contains(&self.layers) {
+            return Err("`layers` must be from 1 to 32".into());
+        }
+        let widths = [
+            ("scalars", self.scalars),
+            ("messages", self.messages),
+            ("hidden", self.hidden),
+            ("features", self.features),
+        ];
+        match widths
+            .iter()
+            .find(|(_, width)| !(1..=4096).contains(width) || !width.is_multiple_of(LANES))
+        {
+            Some((name, _)) => {
+                Err(format!("`{name}` must be a multiple of {LANES}, from {LANES} to 4096"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// A weight matrix that a network asks for: `inputs` rows, then a row for the bias if it has one.
+#[derive(Clone, Debug)]
+pub struct WeightSpec {
+    /// Its name in a model file.
+    pub name: String,
+    /// The width of what it is applied to.
+    pub inputs: usize,
+    /// The width of the result.
+    pub outputs: usize,
+    /// Whether a row for the bias follows.
+    pub has_bias: bool,
+}
+
+impl WeightSpec {
+    /// A linear map with a bias.
+    pub fn affine(name: impl Into<String>, inputs: usize, outputs: usize) -> Self {
+        Self { name: name.into(), inputs, outputs, has_bias: true }
+    }
+
+    /// A linear map with no bias.
+    pub fn linear(name: impl Into<String>, inputs: usize, outputs: usize) -> Self {
+        Self { has_bias: false, ..Self::affine(name, inputs, outputs) }
+    }
+
+    /// Rows and columns.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.inputs + usize::from(self.has_bias), self.outputs)
+    }
+}
+
+/// Supplies weights: constants from a file, or variables to train.
+pub type WeightSource<'a> = dyn FnMut(WeightSpec) -> Result<Tensor> + 'a;
+
+/// A geometric vector perceptron over the graph. Its scalars `[N, S]` ignore rotation, and its
+/// vectors `[3N, V]` turn with the structure.
+struct Layer {
+    node_to_message: Tensor,
+    edge_to_message: Tensor,
+    mix_vectors: Tensor,
+    update_in: Tensor,
+    update_out: Tensor,
+    gates: Tensor,
+}
+
+impl Layer {
+    fn new(index: usize, sizes: &Architecture, weights: &mut WeightSource) -> Result<Self> {
+        let name = |part| format!("layers.{index}.{part}");
+        let invariants = sizes.scalars + sizes.messages + 4 * VECTORS;
+        Ok(Self {
+            node_to_message: weights(WeightSpec::affine(
+                name("node_to_message"),
+                sizes.scalars,
+                2 * sizes.messages,
+            ))?,
+            edge_to_message: weights(WeightSpec::linear(
+                name("edge_to_message"),
+                EDGE_FEATURES,
+                sizes.messages,
+            ))?,
+            mix_vectors: weights(WeightSpec::linear(name("mix_vectors"), 3 * VECTORS, VECTORS))?,
+            update_in: weights(WeightSpec::affine(name("update_in"), invariants, sizes.hidden))?,
+            update_out: weights(WeightSpec::affine(
+                name("update_out"),
+                sizes.hidden,
+                sizes.scalars,
+            ))?,
+            gates: weights(WeightSpec::affine(name("gates"), sizes.hidden, VECTORS))?,
+        })
+    }
+
+    fn forward(
+        &self,
+        graph: &Arc<Graph>,
+        scalars: &Tensor,
+        vectors: &Tensor,
+    ) -> Result<(Tensor, Tensor)> {
+        let normed = rms_norm(scalars)?;
+        // Projecting before the edge step costs once a residue, not once an edge.
+        let messages =
+            edge_step(graph, &linear(&normed, &self.node_to_message)?, &self.edge_to_message)?;
+        let mixed = linear(&stack_vectors(graph, vectors, &messages)?, &self.mix_vectors)?;
+        let hidden =
+            silu(&linear(&invariants(graph, &normed, &messages, &mixed)?, &self.update_in)?)?;
+        let vectors = add_gated(vectors, &mixed, &linear(&hidden, &self.gates)?)?;
+        Ok((linear_onto(scalars, &hidden, &self.update_out)?, vectors))
+    }
+}
+
+/// The encoder.
+pub struct Network {
+    input_in: Tensor,
+    input_out: Tensor,
+    axes_to_vectors: Tensor,
+    layers: Vec<Layer>,
+    to_features: Tensor,
+    residue_head: Tensor,
+    pooled_head: Tensor,
+}
+
+impl Network {
+    /// Builds the network from whatever `weights` supplies.
+    pub fn new(sizes: &Architecture, weights: &mut WeightSource) -> Result<Self> {
+        Ok(Self {
+            input_in: weights(WeightSpec::affine("input_in", NODE_FEATURES, sizes.scalars))?,
+            input_out: weights(WeightSpec::affine("input_out", sizes.scalars, sizes.scalars))?,
+            axes_to_vectors: weights(WeightSpec::linear("axes_to_vectors", LANES, VECTORS))?,
+            layers: (0..sizes.layers)
+                .map(|index| Layer::new(index, sizes, weights))
+                .collect::<Result<_>>()?,
+            to_features: weights(WeightSpec::affine("to_features", sizes.scalars, sizes.features))?,
+            residue_head: weights(WeightSpec::affine(
+                "residue_head",
+                sizes.features,
+                RESIDUE_WIDTH,
+            ))?,
+            pooled_head: weights(WeightSpec::affine("pooled_head", sizes.features, POOLED_WIDTH))?,
+        })
+    }
+
+    /// A row of features for each residue, from which both kinds of embedding are made.
+    pub fn features(&self, graph: &Arc<Graph>) -> Result<Tensor> {
+        let device = self.input_in.device();
+        let nodes = rows_to_tensor(&graph.node_features, device)?;
+        let mut scalars = linear(&silu(&linear(&nodes, &self.input_in)?)?, &self.input_out)?;
+        let mut vectors = linear(&rows_to_tensor(&graph.axes(), device)?, &self.axes_to_vectors)?;
+        for layer in &self.layers {
+            (scalars, vectors) = layer.forward(graph, &scalars, &vectors)?;
+        }
+        relu(&linear(&rms_norm(&scalars)?, &self.to_features)?)
+    }
+
+    /// A unit vector of [`RESIDUE_WIDTH`] for each residue.
+    pub fn residue_vectors(&self, features: &Tensor) -> Result<Tensor> {
+        unit_rows(&linear(features, &self.residue_head)?)
+    }
+
+    /// A unit vector of [`POOLED_WIDTH`] for each span of residues.
+    pub fn pooled_vectors(&self, features: &Tensor, spans: &[Range<usize>]) -> Result<Tensor> {
+        let means = average_rows(features, spans.iter().cloned())?;
+        unit_rows(&linear(&rms_norm(&means)?, &self.pooled_head)?)
+    }
+}
