@@ -1,1 +1,24 @@
-//! The report crate of embedsim.
+//! Presents embedsim's results: tables, arrays, heatmaps, alignments and an offline HTML report.
+//!
+//! Everything here takes plain data and writes to an [`io::Write`], in large pieces, so the writer
+//! needs no buffer of its own. Data of the wrong shape is refused with
+//! [`io::ErrorKind::InvalidInput`].
+
+use std::io;
+
+mod alignment;
+mod array;
+mod heatmap;
+mod html;
+mod table;
+
+pub use alignment::{Alignment, write_alignment};
+pub use array::{MatrixWriter, VectorShape, VectorWriter};
+pub use heatmap::{Heatmap, Marks, Panel};
+pub use html::{Pair, Report, ReportRow, ReportTable};
+pub use table::{Cell, Rows, TableFormat, TableWriter};
+
+/// Refuses the caller's data, with `complaint`, unless it is `valid`.
+fn require(valid: bool, complaint: impl FnOnce() -> String) -> io::Result<()> {
+    if valid { Ok(()) } else { Err(io::Error::new(io::ErrorKind::InvalidInput, complaint())) }
+}

@@ -1,0 +1,96 @@
+//! One HTML file that shows tables, heatmaps and superposed pairs, and works offline.
+
+use std::io::{self, Write};
+
+use embedsim_structure::Chain;
+
+mod data;
+
+use crate::heatmap::escape_markup;
+use crate::table::printable;
+use crate::{Alignment, Cell, Heatmap};
+
+const STYLE: &str = include_str!("../../page/style.css");
+const SCRIPT: &str = concat!(
+    include_str!("../../page/dom.js"),
+    include_str!("../../page/table.js"),
+    include_str!("../../page/heatmap.js"),
+    include_str!("../../page/pair.js"),
+    include_str!("../../page/cartoon.js"),
+    include_str!("../../page/viewer.js"),
+    include_str!("../../page/alignment.js"),
+    include_str!("../../page/detail.js"),
+    include_str!("../../page/main.js"),
+);
+const VIEWER: &str = include_str!("../../vendor/3dmol/3Dmol-min.js");
+const VIEWER_LICENCE: &str = include_str!("../../vendor/3dmol/LICENSE");
+
+/// The contents of a report.
+#[derive(Clone, Debug, Default)]
+pub struct Report<'a> {
+    /// The page's heading.
+    pub title: String,
+    /// A line under the heading, such as the command and the model.
+    pub summary: String,
+    /// Clicking a cell selects the pair whose chains have that row's and column's names.
+    pub heatmaps: Vec<&'a Heatmap>,
+    /// The main table, then any others.
+    pub tables: Vec<ReportTable<'a>>,
+    /// Each chain once, however many pairs use it.
+    pub chains: Vec<&'a Chain>,
+    /// The pairs that can be shown in 3D.
+    pub pairs: Vec<Pair>,
+}
+
+/// A table that can be sorted and filtered.
+#[derive(Clone, Debug, Default)]
+pub struct ReportTable<'a> {
+    /// Its heading.
+    pub title: String,
+    /// The column names.
+    pub columns: Vec<String>,
+    /// In the order first shown.
+    pub rows: Vec<ReportRow<'a>>,
+}
+
+/// One row of a [`ReportTable`].
+#[derive(Clone, Debug, Default)]
+pub struct ReportRow<'a> {
+    /// One for each column.
+    pub cells: Vec<Cell<'a>>,
+    /// Which of [`Report::pairs`] the row shows, if any.
+    pub pair: Option<usize>,
+}
+
+/// Two aligned and superposed chains.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    /// An index into [`Report::chains`].
+    pub query: usize,
+    /// An index into [`Report::chains`]; this is the chain that moves.
+    pub target: usize,
+    /// Its matches and superposition.
+    pub alignment: Alignment,
+    /// The cosine of the two residues' vectors for each match; or empty, for a pair that is to be
+    /// coloured only by distance and by chain.
+    pub cosines: Vec<f32>,
+}
+
+impl Report<'_> {
+    /// Writes the page. The molecular viewer is left out if there are no pairs.
+    pub fn write(&self, mut out: impl Write) -> io::Result<()> {
+        // With no `<` in it, the data cannot close its element or open a comment.
+        let data = serde_json::to_string(&data::Page::new(self)?)?.replace('<', "\\u003c");
+        let page = format!(
+            include_str!("../../page/page.html"),
+            title = escape_markup(&printable(&self.title)),
+            summary = escape_markup(&printable(&self.summary)),
+            style = STYLE,
+            data = data,
+            viewer = if self.pairs.is_empty() { "" } else { VIEWER },
+            viewer_licence = escape_markup(VIEWER_LICENCE),
+            script = SCRIPT,
+        );
+        out.write_all(page.as_bytes())
+    }
+}
