@@ -1,7 +1,9 @@
 //! A protein chain, reduced to what comparison needs.
 
 use std::fmt;
+use std::num::ParseIntError;
 use std::ops::Range;
+use std::str::FromStr;
 
 /// A position in ångströms.
 pub type Point = [f32; 3];
@@ -18,8 +20,18 @@ pub struct ResidueId {
 impl fmt::Display for ResidueId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.number)?;
-        self.insertion
-            .map_or(Ok(()), |code| write!(f, "{}", char::from(code)))
+        self.insertion.map_or(Ok(()), |code| write!(f, "{}", char::from(code)))
+    }
+}
+
+impl FromStr for ResidueId {
+    type Err = ParseIntError;
+
+    /// Reads `57`, `-3` or `100A`.
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        let insertion = text.bytes().last().filter(u8::is_ascii_alphabetic);
+        let number = text[..text.len() - usize::from(insertion.is_some())].parse()?;
+        Ok(Self { number, insertion })
     }
 }
 
@@ -73,10 +85,7 @@ impl Chain {
         let sequence = sequence.into();
         let len = sequence.len();
         assert_eq!(len, coordinates.len(), "one position for each residue");
-        let numbered = |number| ResidueId {
-            number,
-            insertion: None,
-        };
+        let numbered = |number| ResidueId { number, insertion: None };
         Self {
             name: name.into(),
             id: "A".into(),
@@ -95,6 +104,14 @@ impl Chain {
     /// # Panics
     /// If `range` reaches past the chain's end.
     pub fn slice(&self, range: Range<usize>) -> Self {
+        self.pick(&range.collect::<Vec<_>>())
+    }
+
+    /// The residues at `positions`, under the same name.
+    pub(crate) fn pick(&self, positions: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+            positions.iter().map(|&position| values[position]).collect()
+        }
         Self {
             name: self.name.clone(),
             file: self.file.clone(),
@@ -102,11 +119,11 @@ impl Chain {
             model: self.model,
             title: self.title.clone(),
             organism: self.organism.clone(),
-            sequence: self.sequence[range.clone()].to_vec(),
-            coordinates: self.coordinates[range.clone()].to_vec(),
-            residue_ids: self.residue_ids[range.clone()].to_vec(),
-            b_factors: self.b_factors[range.clone()].to_vec(),
-            functional_groups: self.functional_groups[range].to_vec(),
+            sequence: pick(&self.sequence, positions),
+            coordinates: pick(&self.coordinates, positions),
+            residue_ids: pick(&self.residue_ids, positions),
+            b_factors: pick(&self.b_factors, positions),
+            functional_groups: pick(&self.functional_groups, positions),
         }
     }
 }

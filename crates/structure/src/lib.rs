@@ -1,5 +1,26 @@
 //! Reads protein chains from structure files.
+//!
+//! [`read_chains`] reads one file, folder or archive into memory. [`Inputs`] streams any number of
+//! them, in parallel, past the caller's own work.
+//!
+//! ```no_run
+//! use embedsim_structure::{Models, read_chains};
+//!
+//! for chain in read_chains("1tim.pdb.gz:A", Models::First)? {
+//!     println!("{} has {} residues", chain.name, chain.len());
+//! }
+//! # Ok::<(), embedsim_structure::Error>(())
+//! ```
 
 mod chain;
+mod compression;
+mod error;
+mod formats;
+mod inputs;
+pub mod limits;
+mod protein;
 
 pub use chain::{Chain, Point, ResidueId};
+pub use error::{Cause, Error, printable};
+pub use inputs::{DatabaseInput, Event, Inputs, Notice, Selection, read_chains, read_pairs};
+pub use protein::Models;

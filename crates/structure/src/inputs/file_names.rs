@@ -1,0 +1,55 @@
+//! What a file's name says about it.
+
+/// The part of `name` before its last extension, and that extension. A leading dot starts none.
+fn split_extension(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+}
+
+fn without_compression(name: &str) -> &str {
+    let (stem, extension) = split_extension(name);
+    if ["gz", "zst", "zstd"].iter().any(|e| extension.eq_ignore_ascii_case(e)) {
+        stem
+    } else {
+        name
+    }
+}
+
+/// Foldseek's name for a file: without `.gz`, `.zst` or `.zstd`, and one more extension.
+pub fn stem(name: &str) -> &str {
+    split_extension(without_compression(name)).0
+}
+
+/// What a file in a folder or an archive is taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    /// It is read, and failing to is an error.
+    Structure,
+    Archive,
+    /// It is passed over unread.
+    Companion,
+    /// Its first bytes decide.
+    Unknown,
+}
+
+pub fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') && name != "." && name != ".." || name == "__MACOSX"
+}
+
+pub fn expectation(name: &str) -> Expectation {
+    let (stem, extension) = split_extension(without_compression(name));
+    if is_hidden(name) {
+        return Expectation::Companion;
+    }
+    match extension.to_ascii_lowercase().as_str() {
+        "ent" | "cif" | "mmcif" | "bcif" | "fcz" => Expectation::Structure,
+        // Assemblies are numbered: `.pdb1`, `.pdb2`.
+        other if other.trim_end_matches(|c: char| c.is_ascii_digit()) == "pdb" => {
+            Expectation::Structure
+        }
+        "tar" | "tgz" | "tzst" => Expectation::Archive,
+        // Text that may quote atom records without being a structure.
+        "md" | "rst" | "log" | "json" | "html" | "ipynb" | "py" | "sh" => Expectation::Companion,
+        _ if stem.eq_ignore_ascii_case("README") => Expectation::Companion,
+        _ => Expectation::Unknown,
+    }
+}
