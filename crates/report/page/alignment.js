@@ -9,7 +9,7 @@ function characterWidth(node) {
 
 // `onPoint` is told a residue of the column that the pointer is on, or null.
 function drawAlignment(node, pair, colouring, onPoint) {
-  const numberWidth = pair.query.concat(pair.target).reduce((most, { number }) => Math.max(most, number.length), 0);
+  const numberWidth = pair.residues.reduce((most, { number }) => Math.max(most, number.length), 0);
   const room = node.clientWidth / characterWidth(node) - "Target".length - 2 * numberWidth - 3;
   const blockColumns = Math.max(10, Math.floor(room / 10) * 10 || 0);
 

@@ -1,7 +1,7 @@
 // Turns a C-alpha trace into the atoms that 3Dmol.js draws a cartoon from: it needs each
 // residue's secondary structure, and a carbonyl oxygen to say which way the ribbon lies.
 
-const MAX_BONDED_DISTANCE = 4.3;
+const MAX_BONDED_DISTANCE = 4.7;
 const MAX_SHEET_DISTANCE = 5.6;
 // The C-alpha distances two, three and four residues apart, and how far they may stray.
 const HELIX = { distances: [5.45, 5.2, 6.2], tolerances: [0.7, 0.9, 1.1] };

@@ -2,7 +2,6 @@
 
 const UNALIGNED_COLOUR = "#c3c8ce";
 const CHAIN_COLOURS = { query: "#2f7ed8", target: "#f2992e" };
-const MAX_SCORE_LENGTH = 24;
 
 function legendEntry(background, label) {
   const swatch = element("span", { className: "swatch" });
@@ -65,9 +64,9 @@ class DetailView {
     const captions = chains.map(({ name, sequence, title }, side) =>
       element("small", {}, `${side ? "Target" : "Query"} ${name}, ${sequence.length} residues${title && ": "}${title}`));
     byId("pair-title").replaceChildren(title, ...captions);
-    const isScore = ([, text]) => text.length <= MAX_SCORE_LENGTH && !chains.some(({ name }) => name === text);
+    const isScore = ([, text]) => !chains.some(({ name }) => name === text);
     byId("scores").replaceChildren(...scores.filter(isScore).map(([name, text]) =>
-      element("div", {}, element("dt", {}, name), element("dd", {}, text))));
+      element("div", {}, element("dt", {}, name), element("dd", { title: text }, text))));
     byId("detail").hidden = false;
     byId("no-pair").hidden = Boolean(stored);
     byId("pair").hidden = !stored;
@@ -80,6 +79,7 @@ class DetailView {
     // Made on first use, since the viewer takes its size from an element that is on show.
     this.structures ??= new StructureView(byId("viewer"), (residue) => this.point(residue));
     this.structures.load(this.pair);
+    this.point(null);
     this.paint();
   }
 

@@ -27,8 +27,10 @@ class HeatmapView {
     });
     const alt = `Heatmap of ${heatmap.panels.map((panel) => panel.title).join(" and ")}`;
     this.node = element("section", { className: "card" },
-      element("div", { className: "figure" }, element("img", { src: heatmap.image, alt }), ...layers),
-      caption);
+      element("div", { className: "frame" },
+        element("div", { className: "figure" }, element("img", { src: heatmap.image, alt }), ...layers)),
+      element("div", { className: "toolbar" }, caption,
+        element("label", {}, element("input", { type: "checkbox", className: "full-size" }), " Full size")));
   }
 
   cellAt({ currentTarget, clientX, clientY }) {

@@ -1,13 +1,5 @@
 // Unpacks a stored pair into superposed residues and alignment columns.
 
-const subtract = (a, b) => a.map((value, axis) => value - b[axis]);
-const add = (a, b) => a.map((value, axis) => value + b[axis]);
-const scale = (a, factor) => a.map((value) => value * factor);
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
-const unit = (a) => scale(a, 1 / (Math.hypot(...a) || 1));
-
 function unpackResidues(chain, role, move) {
   const numbers = chain.numbers.split("\t");
   return Array.from(chain.sequence, (letter, index) => ({
@@ -24,6 +16,10 @@ function unpackPair(pair, chains) {
   const superpose = (point) => add(pair.rotation.map((row) => dot(row, point)), pair.shift);
   const query = unpackResidues(chains[pair.query], "query", (point) => point);
   const target = unpackResidues(chains[pair.target], "target", superpose);
+  const residues = query.concat(target);
+  const turn = faceOn(residues.map(({ position }) => position));
+  for (const residue of residues) residue.position = turn(residue.position);
+
   let [nextQuery, nextTarget] = pair.start;
   let nextMatch = 0;
   const columns = Array.from(pair.path, (symbol) => {
@@ -38,5 +34,5 @@ function unpackPair(pair, chains) {
     for (const residue of [column.query, column.target]) if (residue) residue.column = column;
     return column;
   });
-  return { query, target, columns, hasSimilarity: pair.cosines.length > 0 };
+  return { query, target, residues, columns, hasSimilarity: pair.cosines.length > 0 };
 }

@@ -2,10 +2,13 @@
 
 const CARTOON = { style: "oval", arrows: true, thickness: 0.35 };
 const TUBE = { style: "oval", ribbon: true, thickness: 0.25 };
+// Ångströms left free around the C-alphas.
+const MARGIN = [4, 4, 4];
 
 class StructureView {
   // `onPoint` is told which residue the pointer is on, or null.
   constructor(node, onPoint) {
+    this.node = node;
     this.onPoint = onPoint;
     this.models = {};
     try {
@@ -18,7 +21,8 @@ class StructureView {
 
   load(pair) {
     if (!this.viewer) return;
-    this.viewer.clear();
+    this.viewer.clear().resize();
+    this.positions = pair.residues.map(({ position }) => position);
     for (const role of ["query", "target"]) {
       this.models[role] = this.viewer.addModel();
       this.models[role].addAtoms(cartoonAtoms(pair[role]));
@@ -48,7 +52,16 @@ class StructureView {
     this.viewer.render();
   }
 
+  // Faces the pair, and fills the frame with it.
   resetView() {
-    this.viewer?.setView([0, 0, 0, 0, 0, 0, 0, 1]).zoomTo().render();
+    if (!this.viewer) return;
+    const bound = (pick) => this.positions.reduce((a, b) => a.map((value, axis) => pick(value, b[axis])));
+    const [low, high] = [bound(Math.min), bound(Math.max)];
+    const depth = this.viewer.zoomTo().getView()[3];
+    this.viewer.setView([...scale(add(low, high), -0.5), depth, 0, 0, 0, 1]);
+    const corners = [subtract(low, MARGIN), add(high, MARGIN)];
+    const [from, to] = this.viewer.modelToScreen(corners.map(([x, y, z]) => ({ x, y, z })));
+    const { clientWidth, clientHeight } = this.node;
+    this.viewer.zoom(Math.min(clientWidth / Math.abs(to.x - from.x), clientHeight / Math.abs(to.y - from.y)));
   }
 }

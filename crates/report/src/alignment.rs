@@ -100,7 +100,7 @@ pub fn write_alignment(
     width: usize,
 ) -> io::Result<()> {
     let columns = alignment.columns(query, target)?;
-    let mut lines = vec![heading("Query ", query), heading("Target", target)];
+    let mut lines = vec![heading("Query ", query, width), heading("Target", target, width)];
     lines.extend(score_lines(scores, width));
     lines.push(String::new());
 
@@ -125,9 +125,16 @@ pub fn write_alignment(
     out.write_all((lines.join("\n") + "\n").as_bytes())
 }
 
-fn heading(role: &str, chain: &Chain) -> String {
-    let line = format!("{role} {} ({} residues)  {}", chain.name, chain.len(), chain.title);
-    printable(line.trim_end()).into_owned()
+/// The chain's name and length, and as much of its title as fits.
+fn heading(role: &str, chain: &Chain, width: usize) -> String {
+    let lead = format!("{role} {} ({} residues)  ", printable(&chain.name), chain.len());
+    let room = width.saturating_sub(lead.chars().count());
+    let title = printable(&chain.title);
+    let line = match title.chars().count() {
+        length if length <= room => format!("{lead}{title}"),
+        _ => format!("{lead}{title:.0$}…", room.saturating_sub(1)),
+    };
+    line.trim_end().to_owned()
 }
 
 fn score_lines(scores: &[(&str, Cell<'_>)], width: usize) -> Vec<String> {

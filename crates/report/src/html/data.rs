@@ -191,7 +191,7 @@ fn hundredths(values: &[f32]) -> Vec<i32> {
     values.iter().map(|value| (value * 100.0).round() as i32).collect()
 }
 
-/// A scale in steps, without its palest end, which is lost against a white page.
+/// A scale in steps, without its ends: shading is lost on the darkest, and the palest on white.
 fn colour_steps(gradient: colorous::Gradient) -> Vec<String> {
-    (0..48).map(|step| hex(gradient.eval_rational(step, 52).into_array())).collect()
+    (4..48).map(|step| hex(gradient.eval_rational(step, 52).into_array())).collect()
 }

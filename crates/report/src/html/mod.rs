@@ -15,6 +15,7 @@ const SCRIPT: &str = concat!(
     include_str!("../../page/dom.js"),
     include_str!("../../page/table.js"),
     include_str!("../../page/heatmap.js"),
+    include_str!("../../page/geometry.js"),
     include_str!("../../page/pair.js"),
     include_str!("../../page/cartoon.js"),
     include_str!("../../page/viewer.js"),
@@ -23,7 +24,11 @@ const SCRIPT: &str = concat!(
     include_str!("../../page/main.js"),
 );
 const VIEWER: &str = include_str!("../../vendor/3dmol/3Dmol-min.js");
-const VIEWER_LICENCE: &str = include_str!("../../vendor/3dmol/LICENSE");
+const VIEWER_LICENCE: &str = concat!(
+    include_str!("../../vendor/3dmol/LICENSE"),
+    "\n",
+    include_str!("../../vendor/3dmol/LICENSE-BUNDLED")
+);
 
 /// The contents of a report.
 #[derive(Clone, Debug, Default)]
