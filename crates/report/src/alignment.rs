@@ -18,7 +18,7 @@ pub(crate) const MATCH_LINE_KEY: &str =
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alignment {
     /// Positions in the query and the target, from 0, both increasing.
-    pub matches: Vec<(u32, u32)>,
+    pub matches: Vec<(usize, usize)>,
     /// By rows: `rotation * point + shift` moves the target onto the query.
     pub rotation: [[f32; 3]; 3],
     /// Added after the rotation.
@@ -51,14 +51,14 @@ impl Column {
 impl Alignment {
     /// The positions of the first match.
     pub(crate) fn start(&self) -> (usize, usize) {
-        self.matches.first().map_or((0, 0), |&(q, t)| (q as usize, t as usize))
+        self.matches.first().copied().unwrap_or_default()
     }
 
     /// The columns from the first match to the last.
     pub(crate) fn columns(&self, query: &Chain, target: &Chain) -> io::Result<Vec<Column>> {
         let mut columns = Vec::new();
         let (mut next_q, mut next_t) = self.start();
-        for (q, t) in self.matches.iter().map(|&(q, t)| (q as usize, t as usize)) {
+        for &(q, t) in &self.matches {
             require(
                 (next_q..query.len()).contains(&q) && (next_t..target.len()).contains(&t),
                 || {

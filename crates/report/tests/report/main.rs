@@ -22,13 +22,13 @@ fn helix(name: &str, sequence: &str) -> Chain {
 }
 
 /// An alignment that leaves the target where it is.
-fn unmoved(matches: impl IntoIterator<Item = (u32, u32)>) -> Alignment {
+fn unmoved(matches: impl IntoIterator<Item = (usize, usize)>) -> Alignment {
     let rotation = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
     Alignment { matches: matches.into_iter().collect(), rotation, shift: [0.0; 3] }
 }
 
 /// Turns and shifts `chain` away, and returns the alignment that brings it back.
-fn displace(chain: &mut Chain, matches: impl IntoIterator<Item = (u32, u32)>) -> Alignment {
+fn displace(chain: &mut Chain, matches: impl IntoIterator<Item = (usize, usize)>) -> Alignment {
     chain.coordinates.iter_mut().for_each(|point| *point = [point[1], 20.0 - point[0], point[2]]);
     let rotation = [[0.0, -1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]];
     Alignment { rotation, shift: [20.0, 0.0, 0.0], ..unmoved(matches) }
