@@ -1,1 +1,32 @@
-//! The align crate of embedsim.
+//! Residue alignment, superposition and structural scores.
+//!
+//! Every function is single-threaded and works on slices, so callers parallelise over pairs.
+//! A function that takes an [`Alignment`] panics if it points past the end of either chain.
+//! `docs/alignment.md` describes the methods.
+
+mod agreement;
+mod alignment;
+mod climb;
+mod error;
+mod fit;
+mod lanes;
+mod lddt;
+mod smith_waterman;
+mod superpose;
+mod tm_align;
+mod tm_score;
+
+pub use agreement::{Agreement, agreement};
+pub use alignment::{Alignment, Column};
+pub use error::{AlignError, MAX_CELLS, MIN_RESIDUES};
+pub use lddt::{Lddt, lddt};
+pub use smith_waterman::{Aligner, Mode, Scored, Scoring};
+pub use superpose::{Superposition, Transform, superpose};
+pub use tm_align::{TmAlignment, tm_align};
+pub use tm_score::{TmScore, d0, tm_score};
+
+/// A position in ångströms.
+pub type Point = [f32; 3];
+
+/// A residue's embedding: a unit vector times 127, rounded.
+pub type ResidueVector = [i8; 32];

@@ -1,0 +1,101 @@
+//! A quick check of whether aligned residues also agree in space, for ranking search hits.
+
+use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::climb::{NOWHERE, Scale, term};
+use crate::fit::{Moments, Motion};
+use crate::lanes::{LANES, Real, add_squared_distance, in_blocks, load_points, splat_point};
+use crate::lddt::RADIUS;
+use crate::superpose::Centred;
+use crate::{Alignment, Point, d0};
+
+const FITS: usize = 4;
+const MIN_D0: f32 = 2.0;
+/// Pairs closer than this in the alignment keep their distance whatever the fold.
+const MIN_SEPARATION: usize = 3;
+/// The change in a distance that scores a half, in ångströms.
+const TOLERANCE: f32 = 2.0;
+
+/// Approximate scores of an alignment's geometry. Both are 0 for an empty one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Agreement {
+    /// The mean of `1 / (1 + (change / 2 Å)²)` over distances between pairs at least three apart
+    /// that are under 15 Å in either chain. From 0 to 1.
+    pub smooth_lddt: f32,
+    /// A TM-score not yet divided by a length, from four reweighted fits. Its d0, at least 2 Å, is
+    /// that of the shorter chain, or of twice the number of pairs if that is less.
+    pub tm_sum: f32,
+}
+
+/// Rates an alignment of two whole chains in microseconds.
+pub fn agreement(query: &[Point], target: &[Point], alignment: &Alignment) -> Agreement {
+    let length = query.len().min(target.len()).min(2 * alignment.len());
+    let scale = Scale::uncut(d0(length).max(MIN_D0));
+    let (query, target) = alignment.gather(query, target);
+    let (query, target) = (Centred::new(&query).points, Centred::new(&target).points);
+    dispatch!(embedsim_simd::level(), simd => Agreement {
+        smooth_lddt: smooth_lddt(simd, &query, &target),
+        tm_sum: tm_sum(simd, &query, &target, scale),
+    })
+}
+
+#[simd]
+fn smooth_lddt<S: Simd>(simd: S, query: &[Point], target: &[Point]) -> f32 {
+    let (query_blocks, target_blocks) = (in_blocks(query, NOWHERE), in_blocks(target, NOWHERE));
+    let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    let lanes = f32x16::from_fn(simd, |lane| lane as f32);
+    let squared_tolerance = zero.constant(TOLERANCE * TOLERANCE);
+    let (mut sum, mut count) = (zero, zero);
+    for (block, (fixed, moving)) in query_blocks.iter().zip(&target_blocks).enumerate() {
+        let (fixed, moving) = (load_points(simd, fixed), load_points(simd, moving));
+        let mut separations = lanes + (block * LANES) as f32;
+        for (&residue, &partner) in
+            query.iter().zip(target).take((block + 1) * LANES - MIN_SEPARATION)
+        {
+            let a = add_squared_distance(zero, fixed, splat_point(simd, residue));
+            let b = add_squared_distance(zero, moving, splat_point(simd, partner));
+            let counts =
+                a.min(b).simd_lt(RADIUS * RADIUS) & separations.simd_ge(MIN_SEPARATION as f32);
+            // The squared change is a + b - 2 sqrt(ab), which takes one root where two would do.
+            let divisor = (a * b).root().mul_add(-2.0, a + b + squared_tolerance);
+            sum += counts.select(squared_tolerance / divisor, zero);
+            count += counts.select(one, zero);
+            separations -= one;
+        }
+    }
+    (sum.reduce_sum() / count.reduce_sum().max(1.0)).min(1.0)
+}
+
+#[simd]
+fn tm_sum<S: Simd>(simd: S, query: &[Point], target: &[Point], scale: Scale) -> f32 {
+    let (query, target) = (in_blocks(query, 0.0), in_blocks(target, NOWHERE));
+    let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    let mut moments = Moments::new(zero);
+    for (fixed, moving) in query.iter().zip(&target) {
+        let moving = load_points(simd, moving);
+        moments.add(load_points(simd, fixed), moving, moving[0].simd_lt(NOWHERE).select(one, zero));
+    }
+    let mut sum = zero;
+    for _ in 0..FITS {
+        let motion = fit_all_lanes(&moments);
+        (moments, sum) = (Moments::new(zero), zero);
+        for (fixed, moving) in query.iter().zip(&target) {
+            let (fixed, moving) = (load_points(simd, fixed), load_points(simd, moving));
+            let term = term(fixed, motion.apply(moving), scale);
+            moments.add(fixed, moving, term * term);
+            sum += term;
+        }
+    }
+    sum.reduce_sum()
+}
+
+/// One fit to the pairs of all lanes together.
+#[inline(always)]
+fn fit_all_lanes<S: Simd>(moments: &Moments<f32x16<S>>) -> Motion<f32x16<S>> {
+    let mut totals = *moments;
+    for sum in totals.0.as_flattened_mut() {
+        *sum = sum.constant(sum.reduce_sum());
+    }
+    totals.fit()
+}

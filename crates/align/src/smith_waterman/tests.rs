@@ -1,0 +1,152 @@
+use rand::{Rng, SeedableRng, rngs::StdRng};
+
+use super::*;
+
+fn random_vector(rng: &mut StdRng) -> ResidueVector {
+    let raw: [f32; 32] = std::array::from_fn(|_| rng.random_range(-1.0..1.0f32).powi(5));
+    let norm = raw.iter().map(|value| value * value).sum::<f32>().sqrt();
+    raw.map(|value| (value / norm * 127.0).round() as i8)
+}
+
+/// Runs of the query with gaps of all sizes between them, so that gaps cross several lanes.
+fn relative(rng: &mut StdRng, query: &[ResidueVector], length: usize) -> Vec<ResidueVector> {
+    let mut position = 0;
+    let next = |_| {
+        position += if rng.random_bool(0.06) { rng.random_range(0..=query.len() / 2) } else { 0 };
+        if query.is_empty() || rng.random_bool(0.2) {
+            return random_vector(rng);
+        }
+        position += 1;
+        query[position % query.len()]
+    };
+    (0..length).map(next).collect()
+}
+
+/// Gotoh's recurrence, cell by cell.
+fn plain_table(
+    query: &[ResidueVector],
+    target: &[ResidueVector],
+    costs: Costs,
+    mode: Mode,
+) -> Vec<Vec<i32>> {
+    let impossible = i32::MIN / 2;
+    let floor = if mode == Mode::Local { 0 } else { impossible };
+    let mut scores = vec![vec![0; query.len() + 1]; target.len() + 1];
+    let mut down = vec![impossible; query.len() + 1];
+    for row in 1..=target.len() {
+        let mut along = impossible;
+        for column in 1..=query.len() {
+            down[column] = (down[column] - costs.extend).max(scores[row - 1][column] - costs.open);
+            along = (along - costs.extend).max(scores[row][column - 1] - costs.open);
+            let paired = scores[row - 1][column - 1] + dot(&query[column - 1], &target[row - 1])
+                - costs.shift;
+            scores[row][column] = paired.max(down[column]).max(along).max(floor);
+        }
+    }
+    scores
+}
+
+/// What an alignment scores by definition, with the cheaper overhang at each end if semi-global.
+fn rescore(
+    alignment: &Alignment,
+    query: &[ResidueVector],
+    target: &[ResidueVector],
+    costs: Costs,
+    mode: Mode,
+) -> i32 {
+    let gap = |length: usize| {
+        if length == 0 { 0 } else { costs.open + (length as i32 - 1) * costs.extend }
+    };
+    let pairs = alignment.pairs();
+    let matched: i32 = pairs.iter().map(|&(i, j)| dot(&query[i], &target[j]) - costs.shift).sum();
+    let gaps: i32 =
+        pairs.array_windows().map(|[a, b]| gap(b.0 - a.0 - 1) + gap(b.1 - a.1 - 1)).sum();
+    let (i, j) = (alignment.query_span(), alignment.target_span());
+    let ends = gap(i.start.min(j.start)) + gap((query.len() - i.end).min(target.len() - j.end));
+    matched - gaps - if mode == Mode::SemiGlobal && !pairs.is_empty() { ends } else { 0 }
+}
+
+fn check_against_plain(
+    query: &[ResidueVector],
+    targets: &[Vec<ResidueVector>],
+    costs: Costs,
+    mode: Mode,
+) {
+    let levels = embedsim_simd::all_levels();
+    let mut aligners: Vec<_> =
+        levels.into_iter().map(|level| Aligner::at(level, query, costs, mode)).collect();
+    for target in targets {
+        let plain = plain_table(query, target, costs, mode);
+        let best = match mode {
+            Mode::Local => plain.iter().flatten().max(),
+            Mode::SemiGlobal => {
+                plain.iter().map(|row| &row[query.len()]).chain(&plain[target.len()]).max()
+            }
+        };
+        let expected = aligners[0].align(target).unwrap();
+        assert_eq!(Some(&rescore(&expected.alignment, query, target, costs, mode)), best);
+        assert_eq!(expected.score, *best.unwrap() as f32 / UNIT);
+        for aligner in &mut aligners {
+            assert_eq!(aligner.score(target), expected.score);
+            assert_eq!(aligner.align(target).unwrap(), expected);
+            for (row, scores) in plain.iter().enumerate() {
+                assert!(
+                    (0..scores.len())
+                        .all(|column| aligner.table.score(row, column) == scores[column])
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_level_fills_the_plain_table_and_traces_an_optimal_alignment() {
+    let mut rng = StdRng::seed_from_u64(1);
+    let scorings =
+        [(0.3, 0.6, 0.06), (0.0, 0.0, 0.0), (0.6, 0.1, 0.1), (0.9, 0.05, 0.0), (1.0, 8.0, 1.0)];
+    for length in [0, 1, 2, 15, 16, 17, 31, 32, 33, 70, 150] {
+        let query: Vec<_> = (0..length).map(|_| random_vector(&mut rng)).collect();
+        let targets = [40, 0, 1, 17, 120].map(|length| relative(&mut rng, &query, length));
+        for (shift, gap_open, gap_extend) in scorings {
+            let costs = Costs::new(Scoring { shift, gap_open, gap_extend }).unwrap();
+            check_against_plain(&query, &targets, costs, Mode::Local);
+            check_against_plain(&query, &targets, costs, Mode::SemiGlobal);
+        }
+    }
+}
+
+#[test]
+fn the_first_residue_of_a_gap_costs_the_opening() {
+    let axis = |index: usize| std::array::from_fn(|other| if other == index { 127 } else { 0 });
+    let query: Vec<ResidueVector> = (0..12).map(axis).collect();
+    let target = [&query[..4], &query[7..]].concat();
+    let found =
+        Aligner::new(&query, Scoring::default(), Mode::Local).unwrap().align(&target).unwrap();
+    assert_eq!(found.alignment.cigar(), "4M3I5M");
+    assert!((found.score - (9.0 * 0.7 - 0.6 - 2.0 * 0.06)).abs() < 1e-3);
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "needs an optimised build")]
+fn fifty_thousand_residues_score_exactly_but_are_not_traced() {
+    let chain = vec![random_vector(&mut StdRng::seed_from_u64(2)); 50_000];
+    let scoring = Scoring { shift: 0.0, gap_open: 8.0, gap_extend: 1.0 };
+    for mode in [Mode::Local, Mode::SemiGlobal] {
+        let mut aligner = Aligner::new(&chain, scoring, mode).unwrap();
+        assert_eq!(aligner.score(&chain), (50_000 * dot(&chain[0], &chain[0])) as f32 / UNIT);
+        assert_eq!(
+            aligner.align(&chain),
+            Err(AlignError::TooLong { query: 50_000, target: 50_000 })
+        );
+    }
+}
+
+#[test]
+fn costs_out_of_range_are_refused() {
+    for (shift, gap_open, gap_extend) in
+        [(f32::NAN, 0.6, 0.1), (0.3, -0.6, 0.0), (0.3, 0.1, 0.2), (0.3, 9.0, 0.1)]
+    {
+        let aligner = Aligner::new(&[], Scoring { shift, gap_open, gap_extend }, Mode::Local);
+        assert_eq!(aligner.err(), Some(AlignError::BadScoring));
+    }
+}

@@ -1,0 +1,112 @@
+//! Rigid motions, and the one of least RMSD.
+
+use crate::Point;
+use crate::fit::{Moments, Motion};
+use crate::lanes::squared_distance;
+
+/// Moves the target onto the query: `rotation * x + shift`. Never a reflection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// By rows: Foldseek's `u`.
+    pub rotation: [[f32; 3]; 3],
+    /// Foldseek's `t`.
+    pub shift: [f32; 3],
+}
+
+impl Transform {
+    /// Leaves every point where it is.
+    pub const IDENTITY: Self =
+        Self { rotation: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], shift: [0.0; 3] };
+
+    /// Where a point of the target lands.
+    #[inline]
+    pub fn apply(&self, point: Point) -> Point {
+        std::array::from_fn(|axis| {
+            let [x, y, z] = self.rotation[axis];
+            x * point[0] + y * point[1] + z * point[2] + self.shift[axis]
+        })
+    }
+
+    /// The motion back, of the query onto the target.
+    pub fn inverse(&self) -> Self {
+        let rotation = std::array::from_fn(|column| self.rotation.map(|row| row[column]));
+        let shift = Self { rotation, shift: [0.0; 3] }.apply(self.shift).map(|value| -value);
+        Self { rotation, shift }
+    }
+
+    /// The RMSD of paired points once the target's are moved; 0 if there are none.
+    pub fn rmsd(&self, query: &[Point], target: &[Point]) -> f32 {
+        let sum: f64 = self.squared_distances(query, target).sum();
+        (sum / query.len().max(1) as f64).sqrt().abs() as f32
+    }
+
+    pub(crate) fn squared_distances(
+        &self,
+        query: &[Point],
+        target: &[Point],
+    ) -> impl Iterator<Item = f64> {
+        assert_eq!(query.len(), target.len(), "points must come in pairs");
+        query
+            .iter()
+            .zip(target)
+            .map(|(&fixed, &moving)| squared_distance(fixed, self.apply(moving)))
+    }
+
+    pub(crate) fn from_motion(Motion(rows): Motion<f64>) -> Self {
+        Self {
+            rotation: rows.map(|[x, y, z, _]| [x as f32, y as f32, z as f32]),
+            shift: rows.map(|row| row[3] as f32),
+        }
+    }
+}
+
+/// The least-squares fit of paired points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Superposition {
+    /// Moves the target's points onto the query's.
+    pub transform: Transform,
+    /// What is left between them, in ångströms.
+    pub rmsd: f32,
+}
+
+/// Fits `target[i]` to `query[i]`; [`Alignment::gather`](crate::Alignment::gather) makes such lists.
+///
+/// Where several motions are equally good, as for points on a line, it gives one of them. No
+/// points give the identity. Panics if the lengths differ.
+pub fn superpose(query: &[Point], target: &[Point]) -> Superposition {
+    let mut moments = Moments::new(0.0);
+    for (fixed, moving) in query.iter().zip(target) {
+        moments.add(fixed.map(f64::from), moving.map(f64::from), 1.0);
+    }
+    let transform = Transform::from_motion(moments.fit());
+    Superposition { transform, rmsd: transform.rmsd(query, target) }
+}
+
+/// Points moved so that their mean is the origin, where single precision is enough to fit them.
+pub(crate) struct Centred {
+    pub points: Vec<Point>,
+    pub centre: Point,
+}
+
+impl Centred {
+    pub fn new(points: &[Point]) -> Self {
+        let centre: Point = std::array::from_fn(|axis| {
+            let sum: f64 = points.iter().map(|point| f64::from(point[axis])).sum();
+            (sum / points.len().max(1) as f64) as f32
+        });
+        Self { points: points.iter().map(|&point| difference(point, centre)).collect(), centre }
+    }
+
+    /// Turns a transform of the centred `target` onto these points into one between the originals.
+    pub fn restore(&self, target: &Self, transform: Transform) -> Transform {
+        let origin = transform.apply(difference([0.0; 3], target.centre));
+        Transform {
+            shift: std::array::from_fn(|axis| origin[axis] + self.centre[axis]),
+            ..transform
+        }
+    }
+}
+
+fn difference(a: Point, b: Point) -> Point {
+    std::array::from_fn(|axis| a[axis] - b[axis])
+}

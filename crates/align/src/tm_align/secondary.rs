@@ -1,0 +1,29 @@
+//! Secondary structure from C-alphas alone, by the distances in Zhang and Skolnick (2005).
+
+use crate::Point;
+use crate::lanes::squared_distance;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Secondary {
+    Coil,
+    Helix,
+    Strand,
+}
+
+/// Each kind's distances to the residues 2, 3 and 4 further on, and how far they may be off.
+const PATTERNS: [(Secondary, [f64; 3], f64); 2] =
+    [(Secondary::Helix, [5.45, 5.18, 6.37], 2.1), (Secondary::Strand, [6.1, 10.4, 13.0], 1.42)];
+
+/// Judges each residue by the five around it; the two at either end are coil.
+pub fn assign(chain: &[Point]) -> Vec<Secondary> {
+    let mut kinds = vec![Secondary::Coil; chain.len()];
+    for (start, window) in chain.windows(5).enumerate() {
+        let distances = [(0, 2), (1, 3), (2, 4), (0, 3), (1, 4), (0, 4)]
+            .map(|(i, j)| (j - i - 2, squared_distance(window[i], window[j]).sqrt()));
+        let found = PATTERNS.iter().find(|(_, ideal, tolerance)| {
+            distances.iter().all(|&(step, distance)| (distance - ideal[step]).abs() < *tolerance)
+        });
+        kinds[start + 2] = found.map_or(Secondary::Coil, |pattern| pattern.0);
+    }
+    kinds
+}
