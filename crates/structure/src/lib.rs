@@ -1,7 +1,8 @@
 //! Reads protein chains from structure files.
 //!
 //! [`read_chains`] reads one file, folder or archive into memory. [`Inputs`] streams any number of
-//! them, in parallel, past the caller's own work.
+//! them, in parallel, past the caller's own work. [`Structure`] writes out the whole model
+//! that a chain belongs to.
 //!
 //! ```no_run
 //! use embedsim_structure::{Models, read_chains};
@@ -16,11 +17,13 @@ mod chain;
 mod compression;
 mod error;
 mod formats;
+mod full_atom;
 mod inputs;
 pub mod limits;
 mod protein;
 
 pub use chain::{Chain, Point, ResidueId};
 pub use error::{Cause, Error, printable};
+pub use full_atom::{OutputFormat, Structure, WriteError};
 pub use inputs::{DatabaseInput, Event, Inputs, Notice, Selection, read_chains, read_pairs};
 pub use protein::Models;

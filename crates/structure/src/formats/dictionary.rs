@@ -35,9 +35,10 @@ impl<'a> Value<'a> {
         if self.is_missing() { other } else { self }
     }
 
+    #[inline]
     fn integer(self) -> Option<i32> {
         match self {
-            Self::Text(text) => numbers::parse(text),
+            Self::Text(text) => numbers::parse_integer(text),
             Self::Number(number) => Some(number as i32),
         }
     }
@@ -188,10 +189,7 @@ impl<'s, S: AtomSink> Interpreter<'s, S> {
 
     #[inline]
     fn atom(&mut self, table: &Table, row: &Row) -> Result<(), Cause> {
-        let model = match row[MODEL] {
-            Value::Text(b"1") => Some(1),
-            other => other.integer(),
-        };
+        let model = row[MODEL].integer();
         let (chain, in_sequence) = (row[LABEL_CHAIN].text(), !row[LABEL_NUMBER].is_missing());
         let goes_on = self.last.as_ref().is_some_and(|last| {
             last.0 == model && last.1.iter().eq(chain) && last.2 == in_sequence

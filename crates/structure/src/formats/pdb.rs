@@ -19,10 +19,16 @@ fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     })
 }
 
-/// The text in `columns`, as far as the line reaches, without padding.
+/// The text in `range`, as far as the line reaches.
 #[inline]
-fn field(line: &[u8], columns: Range<usize>) -> &[u8] {
-    line.get(columns.start..columns.end.min(line.len())).unwrap_or_default().trim_ascii()
+fn columns(line: &[u8], range: Range<usize>) -> &[u8] {
+    line.get(range.start..range.end.min(line.len())).unwrap_or_default()
+}
+
+/// The text in `range`, without padding.
+#[inline]
+fn field(line: &[u8], range: Range<usize>) -> &[u8] {
+    columns(line, range).trim_ascii()
 }
 
 #[inline]
@@ -178,7 +184,7 @@ impl AtomRecord for AtomLine<'_> {
             Some(b'0'..=b'9') => (field(self.line, 22..27), None),
             insertion => (field(self.line, 22..26), insertion),
         };
-        let number = numbers::parse(text).or_else(|| hybrid36(text));
+        let number = numbers::parse_integer(text).or_else(|| hybrid36(text));
         Ok(ResidueId {
             number: number.ok_or_else(|| numbers::bad_residue_number(text))?,
             insertion,
@@ -187,16 +193,17 @@ impl AtomRecord for AtomLine<'_> {
 
     #[inline]
     fn position(&self) -> Result<Thousandths, Cause> {
-        let axis = |start: usize| numbers::parse_coordinate(&self.line[start..start + 8]);
-        Ok([axis(30)?, axis(38)?, axis(46)?])
+        let axis = numbers::parse_coordinate;
+        Ok([axis(&self.line[30..38])?, axis(&self.line[38..46])?, axis(&self.line[46..54])?])
     }
 
     fn occupancy(&self) -> Option<f32> {
-        numbers::parse_measure(field(self.line, 54..60))
+        numbers::parse_measure(columns(self.line, 54..60))
     }
 
+    #[inline]
     fn b_factor(&self) -> Option<f32> {
-        numbers::parse_measure(field(self.line, 60..66))
+        numbers::parse_measure(columns(self.line, 60..66))
     }
 }
 

@@ -1,0 +1,11 @@
+//! Tests of the crate through its public interface.
+
+mod bad_input;
+mod binary_cif;
+mod fixtures;
+mod gemmi;
+mod inputs;
+mod mmcif;
+mod naming;
+mod pdb;
+mod writing;
