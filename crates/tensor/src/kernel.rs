@@ -34,6 +34,11 @@ impl<'a> Matrix<'a> {
         Self { values: &self.values[start * self.width..][..count * self.width], width: self.width }
     }
 
+    /// Consecutive runs of at most `rows` rows.
+    pub fn blocks(self, rows: usize) -> impl Iterator<Item = Self> {
+        self.values.chunks(rows * self.width).map(move |values| Self { values, width: self.width })
+    }
+
     /// A copy with rows and columns exchanged.
     pub fn transposed(&self) -> MatrixBuf {
         let mut values = Vec::with_capacity(self.values.len());

@@ -7,11 +7,12 @@
 pub mod check;
 mod kernel;
 pub mod lanes;
-pub mod matmul;
+mod matmul;
 mod ops;
 
 pub use kernel::{Kernel, Matrix, MatrixBuf, apply};
 pub use lanes::LANES;
+pub use matmul::Precision;
 pub use ops::{
     Choice, average_rows, choice_loss, linear, linear_onto, relu, rms_norm, silu, unit_rows,
 };

@@ -6,8 +6,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use candle_core::{Result, Tensor};
 use embedsim_tensor::lanes::{LANES, add_to, load, store};
-use embedsim_tensor::matmul::{add_product, add_transposed_product};
-use embedsim_tensor::{Kernel, Matrix, MatrixBuf, apply};
+use embedsim_tensor::{Kernel, Matrix, MatrixBuf, Precision, apply};
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -15,7 +14,7 @@ use super::{VECTORS, at_neighbours, rows_to_tensor, sum_over_edges};
 use crate::graph::{EDGE_FEATURES, Graph, NEIGHBOURS};
 
 /// Residues whose messages are in the cache at once.
-const BLOCK: usize = 3;
+const BLOCK: usize = 6;
 
 /// The message of edge `i -> j` is `relu(own[i] + sent[j] + edge features * weights)`, where
 /// `projected` is `[N, own | sent]` and `weights` is `[EDGE_FEATURES, M]`.
@@ -25,21 +24,26 @@ const BLOCK: usize = 3;
 pub fn edge_step(graph: &Arc<Graph>, projected: &Tensor, weights: &Tensor) -> Result<Tensor> {
     let remembered_width =
         if weights.track_op() || projected.track_op() { weights.dim(1)? } else { 0 };
-    apply(EdgeStep::new(graph, remembered_width), [projected, weights])
+    apply(
+        EdgeStep::new(graph, remembered_width, Precision::for_weights(weights)),
+        [projected, weights],
+    )
 }
 
 struct EdgeStep {
     graph: Arc<Graph>,
+    precision: Precision,
     /// Which channels of each message were positive, a group of lanes at a time. Only training
     /// needs them; otherwise this is empty.
     active: Vec<AtomicU16>,
 }
 
 impl EdgeStep {
-    fn new(graph: &Arc<Graph>, remembered_width: usize) -> Self {
+    fn new(graph: &Arc<Graph>, remembered_width: usize, precision: Precision) -> Self {
         let groups = graph.residues() * NEIGHBOURS * remembered_width / LANES;
         Self {
             graph: graph.clone(),
+            precision,
             active: std::iter::repeat_with(AtomicU16::default).take(groups).collect(),
         }
     }
@@ -78,7 +82,12 @@ impl Kernel<2> for EdgeStep {
                 let residues = first..first + output.len() / output_width;
                 let from_edges = &mut buffer[..residues.len() * NEIGHBOURS * weights.width];
                 from_edges.fill(0.0);
-                add_product(level, from_edges, self.edge_features(&residues), weights);
+                self.precision.add_product(
+                    level,
+                    from_edges,
+                    self.edge_features(&residues),
+                    weights,
+                );
                 let each = from_edges
                     .chunks_exact(NEIGHBOURS * weights.width)
                     .zip(output.chunks_exact_mut(output_width));
@@ -97,9 +106,9 @@ impl Kernel<2> for EdgeStep {
     ) -> [MatrixBuf; 2] {
         let (mut of_projected, mut of_weights) =
             (MatrixBuf::zeros_like(projected), MatrixBuf::zeros_like(weights));
-        let mut buffer = vec![0.0; 2 * BLOCK * NEIGHBOURS * weights.width];
-        for first in (0..projected.height()).step_by(2 * BLOCK) {
-            let residues = first..projected.height().min(first + 2 * BLOCK);
+        let mut buffer = vec![0.0; BLOCK * NEIGHBOURS * weights.width];
+        for first in (0..projected.height()).step_by(BLOCK) {
+            let residues = first..projected.height().min(first + BLOCK);
             let of_messages = &mut buffer[..residues.len() * NEIGHBOURS * weights.width];
             for (residue, of_messages) in
                 residues.clone().zip(of_messages.chunks_exact_mut(NEIGHBOURS * weights.width))
@@ -108,7 +117,7 @@ impl Kernel<2> for EdgeStep {
                 dispatch!(level, simd => spread_gradient(simd, self, residue, of_output, of_messages, &mut of_projected.values));
             }
             let of_messages = Matrix { values: of_messages, width: weights.width };
-            add_transposed_product(
+            self.precision.add_transposed_product(
                 level,
                 &mut of_weights.values,
                 self.edge_features(&residues),
@@ -207,7 +216,7 @@ mod tests {
         for (lengths, width) in [(&[2][..], 16), (&[1, 16, 17, 18], 64), (&[800], 32)] {
             let graph = random_graph(lengths);
             let shapes = [(graph.residues(), 2 * width), (EDGE_FEATURES, width)];
-            assert_kernel_is_right(|| EdgeStep::new(&graph, width), shapes)?;
+            assert_kernel_is_right(|| EdgeStep::new(&graph, width, Precision::Exact), shapes)?;
         }
         Ok(())
     }

@@ -8,8 +8,7 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::lanes::{LANES, exp, load, store};
-use crate::matmul::{add_product, add_transposed_product, product};
-use crate::{Kernel, Matrix, MatrixBuf, apply};
+use crate::{Kernel, Matrix, MatrixBuf, Precision::Exact, apply};
 
 /// What one query must pick out.
 #[derive(Clone, Debug)]
@@ -62,7 +61,7 @@ impl Kernel<2> for ChoiceLoss {
                 row[index] = *value;
             }
         }
-        let mut cosines = product(level, queries, columns.view());
+        let mut cosines = Exact.product(level, queries, columns.view());
         let share = 1.0 / self.choices.len() as f32;
         let rows = cosines.values.chunks_exact_mut(padded).zip(&self.choices);
         let losses = rows.map(|(row, choice)| {
@@ -84,8 +83,8 @@ impl Kernel<2> for ChoiceLoss {
         padded_keys.values[..keys.values.len()].copy_from_slice(keys.values);
         let (mut of_queries, mut of_keys) =
             (MatrixBuf::zeros_like(queries), MatrixBuf::zeros_like(keys));
-        add_product(level, &mut of_queries.values, slopes, padded_keys.view());
-        add_transposed_product(level, &mut of_keys.values, slopes, queries);
+        Exact.add_product(level, &mut of_queries.values, slopes, padded_keys.view());
+        Exact.add_transposed_product(level, &mut of_keys.values, slopes, queries);
         let weight = gradient.values[0];
         [of_queries, of_keys].map(|mut matrix| {
             matrix.values.iter_mut().for_each(|value| *value *= weight);

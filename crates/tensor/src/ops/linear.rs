@@ -4,20 +4,19 @@ use candle_core::{Result, Tensor};
 use fearless_simd::{Level, dispatch};
 
 use crate::lanes::add_scaled;
-use crate::matmul::{add_product, add_transposed_product, product};
-use crate::{Kernel, Matrix, MatrixBuf, apply};
+use crate::{Kernel, Matrix, MatrixBuf, Precision, apply};
 
 /// `input * weights`. If `weights` has one row more than `input` has columns, that row is a bias.
 pub fn linear(input: &Tensor, weights: &Tensor) -> Result<Tensor> {
-    apply(Linear, [input, weights])
+    apply(Linear(Precision::for_weights(weights)), [input, weights])
 }
 
 /// `residual + linear(input, weights)`.
 pub fn linear_onto(residual: &Tensor, input: &Tensor, weights: &Tensor) -> Result<Tensor> {
-    apply(Linear, [input, weights, residual])
+    apply(Linear(Precision::for_weights(weights)), [input, weights, residual])
 }
 
-struct Linear;
+struct Linear(Precision);
 
 impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
     fn plain(&self, inputs: [&Tensor; INPUTS]) -> Result<Tensor> {
@@ -43,7 +42,12 @@ impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
                     add_scaled(simd, row, 1.0, bias);
                 });
             }
-            add_product(level, block, input.rows(start, count), weights.rows(0, input.width));
+            self.0.add_product(
+                level,
+                block,
+                input.rows(start, count),
+                weights.rows(0, input.width),
+            );
         })
     }
 
@@ -55,12 +59,12 @@ impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
     ) -> [MatrixBuf; INPUTS] {
         let (input, weights) = (inputs[0], inputs[1]);
         std::array::from_fn(|index| match index {
-            0 => product(level, gradient, weights.rows(0, input.width).transposed().view()),
+            0 => self.0.product(level, gradient, weights.rows(0, input.width).transposed().view()),
             1 => {
                 let mut of_weights = MatrixBuf::zeros_like(weights);
                 let (of_factors, of_bias) =
                     of_weights.values.split_at_mut(input.width * weights.width);
-                add_transposed_product(level, of_factors, input, gradient);
+                self.0.add_transposed_product(level, of_factors, input, gradient);
                 dispatch!(level, simd => for row in gradient.values.chunks_exact(gradient.width) {
                     add_scaled(simd, of_bias, 1.0, row);
                 });
@@ -78,8 +82,8 @@ mod tests {
 
     #[test]
     fn is_right_with_and_without_bias_and_residual() -> Result<()> {
-        assert_kernel_is_right(|| Linear, [(1, 16), (16, 16)])?;
-        assert_kernel_is_right(|| Linear, [(17, 32), (33, 80)])?;
-        assert_kernel_is_right(|| Linear, [(800, 16), (17, 48), (800, 48)])
+        assert_kernel_is_right(|| Linear(Precision::Exact), [(1, 16), (16, 16)])?;
+        assert_kernel_is_right(|| Linear(Precision::Exact), [(17, 32), (33, 80)])?;
+        assert_kernel_is_right(|| Linear(Precision::Exact), [(800, 16), (17, 48), (800, 48)])
     }
 }
