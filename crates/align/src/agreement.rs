@@ -99,3 +99,49 @@ fn fit_all_lanes<S: Simd>(moments: &Moments<f32x16<S>>) -> Motion<f32x16<S>> {
     }
     totals.fit()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{LENGTHS, jittered, moved, plain_climb, random_chain, random_transform};
+    use crate::lanes::squared_distance;
+
+    fn plain_smooth_lddt(query: &[Point], target: &[Point]) -> f64 {
+        let (mut sum, mut count) = (0.0, 0.0f64);
+        for i in 0..query.len() {
+            for j in i + 3..query.len() {
+                let [a, b] =
+                    [query, target].map(|chain| squared_distance(chain[i], chain[j]).sqrt());
+                if a.min(b) < 15.0 {
+                    sum += 1.0 / (1.0 + ((a - b) / 2.0).powi(2));
+                    count += 1.0;
+                }
+            }
+        }
+        sum / count.max(1.0)
+    }
+
+    #[test]
+    fn every_level_agrees_with_plain_code() {
+        for length in LENGTHS {
+            let query = random_chain(3, length);
+            let target = moved(&jittered(4, &query, 3.0), &random_transform(5, 10.0));
+            let (scale, lddt) = (Scale::uncut(3.0), plain_smooth_lddt(&query, &target));
+            let sum = plain_climb(&query, &target, 0..length, scale, FITS - 1);
+            for level in embedsim_simd::all_levels() {
+                let fast = dispatch!(level, simd => [smooth_lddt(simd, &query, &target), tm_sum(simd, &query, &target, scale)]);
+                assert!((f64::from(fast[0]) - lddt).abs() < 1e-4, "{length}: {fast:?} {lddt}");
+                assert!((f64::from(fast[1]) - sum).abs() < 1e-2, "{length}: {fast:?} {sum}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_moved_copy_agrees_fully_and_an_empty_alignment_not_at_all() {
+        let query = random_chain(6, 90);
+        let target = moved(&query, &random_transform(7, 2000.0));
+        let found = agreement(&query, &target, &Alignment::new((10..70).map(|i| (i, i)).collect()));
+        assert!(found.smooth_lddt > 0.999 && (found.tm_sum - 60.0).abs() < 0.01, "{found:?}");
+        assert_eq!(agreement(&query, &target, &Alignment::default()), Agreement::default());
+    }
+}

@@ -120,3 +120,45 @@ pub fn term<T: Real>(fixed: [T; 3], moved: [T; 3], Scale { d0, cutoff }: Scale) 
     let limit = divisor.constant(d0 * d0 + cutoff * cutoff);
     divisor.if_above(limit, divisor.constant(0.0), squared_d0 / divisor)
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::fixtures::{LENGTHS, jittered, moved, plain_climb, random_chain, random_transform};
+    use crate::lanes::set_point;
+
+    #[test]
+    fn every_lane_climbs_like_plain_code_on_every_level() {
+        let scale = Scale { d0: 3.0, cutoff: 30.0 };
+        for length in LENGTHS {
+            let query = random_chain(10, length);
+            // Each lane has its own target, and leaves its own residue unpaired.
+            let is_paired = |lane: usize, index: usize| index != lane + 3;
+            let targets: [_; LANES] = std::array::from_fn(|lane| {
+                moved(&jittered(lane as u64, &query, 2.0), &random_transform(lane as u64, 10.0))
+            });
+            let mut partners = vec![UNPAIRED; length];
+            for (lane, target) in targets.iter().enumerate() {
+                for index in (0..length).filter(|&index| is_paired(lane, index)) {
+                    set_point(&mut partners[index], lane, target[index]);
+                }
+            }
+            let windows = std::array::from_fn(|lane| 0..length.min(6 + lane));
+            for level in embedsim_simd::all_levels() {
+                let peaks = dispatch!(level, simd => {
+                    climb(simd, &query, &partners, fit_windows(simd, &query, &partners, &windows), scale, 3)
+                });
+                for (lane, peak) in peaks.iter().enumerate() {
+                    let paired = (0..length).filter(|&index| is_paired(lane, index));
+                    let (fixed, moving): (Vec<_>, Vec<_>) =
+                        paired.clone().map(|i| (query[i], targets[lane][i])).unzip();
+                    let window = 0..paired.filter(|index| windows[lane].contains(index)).count();
+                    let expected = plain_climb(&fixed, &moving, window, scale, 3);
+                    assert!((f64::from(peak.sum) - expected).abs() < 1e-2, "{length}, lane {lane}");
+                }
+            }
+        }
+    }
+}

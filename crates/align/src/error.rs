@@ -44,7 +44,7 @@ pub enum AlignError {
     },
     /// A Smith-Waterman cost is outside the range in which scores cannot overflow.
     #[error(
-        "scoring needs a shift from 0 to 1, a gap opening from 0 to 8, and an extension from 0 to 1 and no dearer than the opening"
+        "scoring needs a shift from 0 to 1, a gap opening from 0 to 8, and an extension from 0 to 0.5 and no dearer than the opening"
     )]
     BadScoring,
 }

@@ -70,3 +70,52 @@ fn around<S: Simd>(
     let kept = kept.reduce_sum() / TOLERANCES.len() as f32 - 1.0;
     (neighbours > 0.0).then(|| kept / neighbours)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{LENGTHS, random_chain, relative};
+    use crate::lanes::squared_distance;
+
+    fn plain(
+        query: &[Point],
+        target: &[Point],
+        alignment: &Alignment,
+        (i, j): (usize, usize),
+    ) -> Option<f64> {
+        let distance =
+            |chain: &[Point], a: usize, b: usize| squared_distance(chain[a], chain[b]).sqrt();
+        let is_near = |other: usize| other != i && distance(query, i, other) < 15.0;
+        let kept = alignment.pairs().iter().filter(|pair| is_near(pair.0)).map(|&(k, l)| {
+            let change = (distance(query, i, k) - distance(target, j, l)).abs();
+            [0.5, 1.0, 2.0, 4.0].iter().filter(|&&tolerance| change < tolerance).count()
+        });
+        let neighbours = (0..query.len()).filter(|&other| is_near(other)).count();
+        (neighbours > 0).then(|| kept.sum::<usize>() as f64 / (4 * neighbours) as f64)
+    }
+
+    #[test]
+    fn every_level_agrees_with_plain_code() {
+        for length in LENGTHS {
+            let query = random_chain(8, length);
+            let (target, alignment) = relative(9, &query);
+            for level in embedsim_simd::all_levels() {
+                let fast = lddt_at(level, &query, &target, &alignment);
+                assert_eq!(fast.per_pair.len(), alignment.len());
+                for (&pair, value) in alignment.pairs().iter().zip(fast.per_pair) {
+                    let expected = plain(&query, &target, &alignment, pair);
+                    assert!(
+                        (f64::from(value.unwrap_or(-1.0)) - expected.unwrap_or(-1.0)).abs() < 1e-5
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn unmatched_neighbours_count_and_lone_residues_do_not() {
+        let chain = [0.0, 4.0, 8.0, 50.0].map(|x| [x, 0.0, 0.0]);
+        let found = lddt(&chain, &chain, &Alignment::new(vec![(0, 0), (1, 1), (3, 3)]));
+        assert_eq!(found, Lddt { mean: 0.5, per_pair: vec![Some(0.5), Some(0.5), None] });
+    }
+}

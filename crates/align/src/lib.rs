@@ -9,6 +9,8 @@ mod alignment;
 mod climb;
 mod error;
 mod fit;
+#[cfg(test)]
+mod fixtures;
 mod lanes;
 mod lddt;
 mod smith_waterman;

@@ -36,8 +36,8 @@ impl Transform {
 
     /// The RMSD of paired points once the target's are moved; 0 if there are none.
     pub fn rmsd(&self, query: &[Point], target: &[Point]) -> f32 {
-        let sum: f64 = self.squared_distances(query, target).sum();
-        (sum / query.len().max(1) as f64).sqrt().abs() as f32
+        let sum = self.squared_distances(query, target).fold(0.0, |sum, square| sum + square);
+        (sum / query.len().max(1) as f64).sqrt() as f32
     }
 
     pub(crate) fn squared_distances(
@@ -109,4 +109,63 @@ impl Centred {
 
 fn difference(a: Point, b: Point) -> Point {
     std::array::from_fn(|axis| a[axis] - b[axis])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::{
+        assert_proper, jittered, mirrored, moved, random_chain, random_transform,
+    };
+
+    #[test]
+    fn undoes_any_rigid_motion() {
+        let query = random_chain(11, 50);
+        let half_turn = Transform {
+            rotation: [[-1.0, 0.0, 0.0], [0.0, -1.0, 0.0], [0.0, 0.0, 1.0]],
+            shift: [1.0; 3],
+        };
+        for transform in (0..50).map(|seed| random_transform(seed, 900.0)).chain([half_turn]) {
+            let target = moved(&query, &transform);
+            let found = superpose(&query, &target);
+            assert_proper(&found.transform);
+            assert!(found.rmsd < 1e-3 && transform.inverse().rmsd(&query, &target) < 1e-3);
+        }
+    }
+
+    #[test]
+    fn no_nearby_motion_fits_better() {
+        let query = random_chain(12, 30);
+        let target = moved(&jittered(13, &query, 4.0), &random_transform(14, 20.0));
+        let best = superpose(&query, &target);
+        for seed in 0..100 {
+            let nearby = superpose(&jittered(seed, &query, 0.5), &target).transform;
+            assert!(nearby.rmsd(&query, &target) >= best.rmsd);
+        }
+    }
+
+    #[test]
+    fn a_mirror_image_is_not_superposable() {
+        let query = random_chain(15, 100);
+        let found = superpose(&query, &mirrored(&query));
+        assert_proper(&found.transform);
+        assert!(found.rmsd > 5.0);
+    }
+
+    #[test]
+    fn degenerate_points_still_fit() {
+        let line: Vec<Point> = (0..9).map(|step| [step as f32 * 3.8, 0.0, 0.0]).collect();
+        let flat = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 7.0, 0.0], [9.0, 2.0, 0.0]];
+        for query in [&line[..1], &line[..2], &line, &[[1.5, 2.0, 3.0]; 5], &flat] {
+            for target in [moved(query, &random_transform(16, 50.0)), mirrored(query)] {
+                let found = superpose(query, &target);
+                assert_proper(&found.transform);
+                assert!(found.rmsd < 1e-3, "{query:?}");
+            }
+        }
+        assert_eq!(
+            superpose(&[], &[]),
+            Superposition { transform: Transform::IDENTITY, rmsd: 0.0 }
+        );
+    }
 }

@@ -10,8 +10,18 @@ use crate::superpose::Centred;
 use crate::{Alignment, Point, Transform};
 
 const SHORTEST_SEED: usize = 4;
-const SEED_STEPS: usize = 4;
-const FINAL_STEPS: usize = 16;
+
+/// How many fragments to climb from, for how many steps, and how many more from the best sixteen.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    seeds: usize,
+    seed_steps: usize,
+    final_steps: usize,
+}
+
+/// Enough for a start that will be refined.
+pub(crate) const QUICK: Effort = Effort { seeds: LANES, seed_steps: 4, final_steps: 4 };
+const THOROUGH: Effort = Effort { seeds: 4 * LANES, seed_steps: 6, final_steps: 20 };
 
 /// A TM-score and the superposition that attains it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +56,7 @@ pub fn tm_score(
     let (query, target) = alignment.gather(query, target);
     let (fixed, moving) = (Centred::new(&query), Centred::new(&target));
     let peak = dispatch!(embedsim_simd::level(), simd => {
-        highest_peak(simd, &fixed.points, &moving.points, scale, 4)
+        highest_peak(simd, &fixed.points, &moving.points, scale, THOROUGH)
     });
     let transform = fixed.restore(&moving, peak.transform);
     let squared_d0 = f64::from(scale.d0).powi(2);
@@ -55,25 +65,24 @@ pub fn tm_score(
     TmScore { score: (terms.sum::<f64>() / length as f64) as f32, transform }
 }
 
-/// Climbs from `batches` times sixteen fragments of the paired points, then on from the best.
+/// Climbs from fragments of the paired points, then on from the best.
 pub(crate) fn highest_peak<S: Simd>(
     simd: S,
     query: &[Point],
     target: &[Point],
     scale: Scale,
-    batches: usize,
+    effort: Effort,
 ) -> Peak {
     let partners: Vec<Partners> =
         target.iter().map(|point| point.map(|value| Block([value; LANES]))).collect();
     let mut peaks = Vec::new();
-    for batch in seeds(query.len(), batches * LANES).chunks(LANES) {
+    for batch in seeds(query.len(), effort.seeds).chunks(LANES) {
         let windows = std::array::from_fn(|lane| batch[lane % batch.len()].clone());
         let motion = fit_windows(simd, query, &partners, &windows);
-        peaks.extend(climb(simd, query, &partners, motion, scale, SEED_STEPS));
+        peaks.extend(climb(simd, query, &partners, motion, scale, effort.seed_steps));
     }
     keep_highest(&mut peaks, LANES);
-    peaks =
-        climb(simd, query, &partners, pack(simd, &peaks), scale, FINAL_STEPS * batches / 4).into();
+    peaks = climb(simd, query, &partners, pack(simd, &peaks), scale, effort.final_steps).into();
     keep_highest(&mut peaks, 1);
     peaks[0]
 }
@@ -86,7 +95,9 @@ fn seeds(pairs: usize, budget: usize) -> Vec<Range<usize>> {
     while width > SHORTEST_SEED && seeds.len() < budget {
         width = (width / 2).max(SHORTEST_SEED);
         let room = pairs - width;
-        let count = (2 * pairs / width - 1).min(LANES).min(budget - seeds.len()).max(1);
+        // Few pairs may well have a small d0, with many narrow peaks.
+        let wanted = if pairs <= 2 * LANES { room + 1 } else { 2 * pairs / width - 1 };
+        let count = wanted.min(LANES).min(budget - seeds.len());
         let starts = (0..count).map(|index| index * room / (count - 1).max(1));
         seeds.extend(starts.map(|start| start..start + width));
     }

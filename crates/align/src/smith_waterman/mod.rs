@@ -23,7 +23,7 @@ pub struct Scoring {
     pub shift: f32,
     /// The cost of a gap's first residue. From 0 to 8.
     pub gap_open: f32,
-    /// The cost of each further one. From 0 to 1, and at most `gap_open`.
+    /// The cost of each further one. From 0 to 0.5, and at most `gap_open`.
     pub gap_extend: f32,
 }
 
@@ -61,7 +61,7 @@ struct Costs {
 
 impl Costs {
     fn new(Scoring { shift, gap_open, gap_extend }: Scoring) -> Result<Self, AlignError> {
-        let limits = [(shift, 1.0), (gap_open, 8.0), (gap_extend, gap_open.min(1.0))];
+        let limits = [(shift, 1.0), (gap_open, 8.0), (gap_extend, gap_open.min(0.5))];
         if !limits.iter().all(|&(cost, limit)| (0.0..=limit).contains(&cost)) {
             return Err(AlignError::BadScoring);
         }
@@ -81,7 +81,6 @@ pub struct Aligner {
     costs: Costs,
     mode: Mode,
     table: Table,
-    buffer: Vec<i32>,
 }
 
 impl Aligner {
@@ -91,15 +90,14 @@ impl Aligner {
     }
 
     fn at(level: Level, query: &[ResidueVector], costs: Costs, mode: Mode) -> Self {
-        let profile = dispatch!(level, simd => Profile::new(simd, query, costs.shift));
+        let profile = Profile::new(level, query, costs.shift - 2 * costs.extend);
         Self {
             level,
             query: query.to_vec(),
             profile,
             costs,
             mode,
-            table: Table::default(),
-            buffer: Vec::new(),
+            table: Table::new(query.len(), costs),
         }
     }
 
@@ -121,9 +119,12 @@ impl Aligner {
         if self.query.is_empty() {
             return Cell::default();
         }
-        self.table.reset(self.query.len(), self.costs, keeps_rows.then_some(target.len()));
-        let Self { level, profile, costs, mode, table, buffer, .. } = self;
-        dispatch!(*level, simd => sweep(simd, profile, target, *costs, *mode, table, buffer))
+        self.table.reset(keeps_rows.then_some(target.len()));
+        let Self { level, profile, costs, mode, table, .. } = self;
+        dispatch!(*level, simd => match mode {
+            Mode::Local => sweep::<_, true>(simd, profile, target, *costs, table),
+            Mode::SemiGlobal => sweep::<_, false>(simd, profile, target, *costs, table),
+        })
     }
 
     /// Works out each move from the scores, so that the sweep need not record any.

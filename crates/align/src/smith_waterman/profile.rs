@@ -2,11 +2,11 @@
 //!
 //! The layout is striped (Farrar 2007): residue `lane * stripes + stripe` sits in that lane of
 //! that stripe. A 32-bit word holds four components as bytes where the processor can multiply
-//! those (AVX-512 VNNI), and elsewhere two as 16-bit integers.
+//! those (AVX-512 and AVX2), and elsewhere two as 16-bit integers.
 
-use std::slice::ChunksExact;
+use std::borrow::Cow;
 
-use fearless_simd::{Simd, i16x32, i32x16, prelude::*};
+use fearless_simd::{Level, Simd, i16x32, i32x16, prelude::*};
 
 use crate::ResidueVector;
 use crate::lanes::{Block, LANES};
@@ -19,15 +19,31 @@ const PADDING: i32 = -(1 << 29);
 pub struct Profile(Vec<Block<i32>>);
 
 impl Profile {
-    pub fn new<S: Simd>(simd: S, query: &[ResidueVector], shift: i32) -> Self {
-        let (stripes, size) = (query.len().div_ceil(LANES), 1 + word_count(simd));
-        let mut blocks = vec![Block([0; LANES]); stripes * size];
-        for (stripe, blocks) in blocks.chunks_exact_mut(size).enumerate() {
+    pub fn new(level: Level, query: &[ResidueVector], shift: i32) -> Self {
+        match level {
+            // The instruction wants one side unsigned, so 128 is added to each target byte.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(_) => Self::striped::<8>(query, shift, 128, bytemuck::cast),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(_) => Self::striped::<8>(query, shift, 0, bytemuck::cast),
+            _ => Self::striped(query, shift, 0, widen),
+        }
+    }
+
+    fn striped<const WORDS: usize>(
+        query: &[ResidueVector],
+        shift: i32,
+        target_offset: i32,
+        words: impl Fn(ResidueVector) -> [i32; WORDS],
+    ) -> Self {
+        let stripes = query.len().div_ceil(LANES);
+        let mut blocks = vec![Block([0; LANES]); stripes * (1 + WORDS)];
+        for (stripe, blocks) in blocks.chunks_exact_mut(1 + WORDS).enumerate() {
             blocks[0] = Block([PADDING; LANES]);
-            for (lane, vector) in query[stripe..].iter().step_by(stripes).enumerate() {
-                let sum: i32 = vector.iter().map(|&value| i32::from(value)).sum();
-                blocks[0].0[lane] = -shift - if has_vnni(simd) { 128 * sum } else { 0 };
-                for (block, word) in blocks[1..].iter_mut().zip(words(simd, vector)) {
+            for (lane, &vector) in query[stripe..].iter().step_by(stripes).enumerate() {
+                let sum: i32 = vector.into_iter().map(i32::from).sum();
+                blocks[0].0[lane] = -shift - target_offset * sum;
+                for (block, word) in blocks[1..].iter_mut().zip(words(vector)) {
                     block.0[lane] = word;
                 }
             }
@@ -35,111 +51,121 @@ impl Profile {
         Self(blocks)
     }
 
-    /// Takes the `simd` that made the profile.
+    /// Writes a target residue's dot product with each query residue, less the shift.
+    ///
+    /// Takes the level that made the profile, and a vector from [`prepare_target`].
     #[inline(always)]
-    pub fn stripes<S: Simd>(&self, simd: S) -> ChunksExact<'_, Block<i32>> {
-        self.0.chunks_exact(1 + word_count(simd))
+    pub fn compare<S: Simd>(
+        &self,
+        simd: S,
+        vector: &ResidueVector,
+        similarities: &mut [Block<i32>],
+    ) {
+        match simd.level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(avx512) => x86::compare_avx512(avx512, &self.0, vector, similarities),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(avx2) => x86::compare_avx2(avx2, &self.0, vector, similarities),
+            _ => {
+                let words = widen(*vector);
+                for (stripe, similarity) in self.0.as_chunks::<17>().0.iter().zip(similarities) {
+                    let mut sums = stripe[0].load(simd);
+                    for (block, word) in stripe[1..].iter().zip(words) {
+                        let word: i16x32<S> = i32x16::splat(simd, word).bitcast();
+                        sums += word.pairwise_dot_product(block.load(simd).bitcast::<i16x32<S>>());
+                    }
+                    *similarity = Block(sums.to_array());
+                }
+            }
+        }
     }
 }
 
-/// Writes the target's words into `buffer`, and gives them residue by residue.
+/// The target as [`Profile::compare`] reads it.
 ///
-/// This is a pass of its own because LLVM 22 never finishes compiling it fused with [`Probe::new`].
+/// This is a pass of its own because LLVM 22 never finishes compiling it fused with the products.
 #[inline(always)]
-pub fn target_words<'a, S: Simd>(
-    simd: S,
-    target: &[ResidueVector],
-    buffer: &'a mut Vec<i32>,
-) -> ChunksExact<'a, i32> {
-    buffer.resize(target.len() * word_count(simd), 0);
-    // VNNI wants one side unsigned. That adds 128 to each byte, which the constant terms undo.
-    let flip = if has_vnni(simd) { i32::from_ne_bytes([0x80; 4]) } else { 0 };
-    for (slots, vector) in buffer.chunks_exact_mut(word_count(simd)).zip(target) {
-        for (slot, word) in slots.iter_mut().zip(words(simd, vector)) {
-            *slot = word ^ flip;
-        }
-    }
-    buffer.chunks_exact(word_count(simd))
-}
-
-/// One target residue, each of its words in every lane.
-pub struct Probe<S: Simd>([i32x16<S>; 16]);
-
-impl<S: Simd> Probe<S> {
-    #[inline(always)]
-    pub fn new(simd: S, words: &[i32]) -> Self {
-        let mut splats = [i32x16::splat(simd, 0); 16];
-        for (splat, &word) in splats.iter_mut().zip(&words[..word_count(simd)]) {
-            *splat = i32x16::splat(simd, word);
-        }
-        Self(splats)
-    }
-
-    /// The dot products with a stripe's residues, less the shift.
-    #[inline(always)]
-    pub fn similarities(&self, simd: S, stripe: &[Block<i32>]) -> i32x16<S> {
-        let mut sums = stripe[0].load(simd);
-        for word in 0..word_count(simd) {
-            sums = add_products(simd, sums, self.0[word], stripe[1 + word].load(simd));
-        }
-        sums
-    }
-}
-
-#[inline(always)]
-fn has_vnni<S: Simd>(simd: S) -> bool {
+pub fn prepare_target<S: Simd>(simd: S, target: &[ResidueVector]) -> Cow<'_, [ResidueVector]> {
     match simd.level() {
         #[cfg(target_arch = "x86_64")]
-        fearless_simd::Level::Avx512(_) => true,
-        _ => false,
-    }
-}
-
-#[inline(always)]
-fn word_count<S: Simd>(simd: S) -> usize {
-    if has_vnni(simd) { 8 } else { 16 }
-}
-
-#[inline(always)]
-fn words<S: Simd>(simd: S, vector: &ResidueVector) -> [i32; 16] {
-    if has_vnni(simd) {
-        bytemuck::cast([*vector, [0; 32]])
-    } else {
-        bytemuck::cast(vector.map(i16::from))
-    }
-}
-
-#[inline(always)]
-fn add_products<S: Simd>(
-    simd: S,
-    sums: i32x16<S>,
-    target: i32x16<S>,
-    query: i32x16<S>,
-) -> i32x16<S> {
-    match simd.level() {
-        #[cfg(target_arch = "x86_64")]
-        fearless_simd::Level::Avx512(avx512) => {
-            vnni::add_products(avx512, sums.into(), target.into(), query.into()).simd_into(simd)
+        Level::Avx512(_) => {
+            let mut unsigned = target.to_vec();
+            for value in unsigned.as_flattened_mut() {
+                *value ^= i8::MIN;
+            }
+            unsigned.into()
         }
-        _ => {
-            sums + target.bitcast::<i16x32<S>>().pairwise_dot_product(query.bitcast::<i16x32<S>>())
-        }
+        _ => target.into(),
     }
+}
+
+#[inline(always)]
+fn widen(vector: ResidueVector) -> [i32; 16] {
+    let mut wide = [0i16; 32];
+    for (wide, value) in wide.iter_mut().zip(vector) {
+        *wide = value.into();
+    }
+    bytemuck::cast(wide)
 }
 
 #[cfg(target_arch = "x86_64")]
-mod vnni {
-    use std::arch::x86_64::{__m512i, _mm512_dpbusd_epi32};
+mod x86 {
+    use std::arch::x86_64::*;
 
-    fearless_simd::kernel!(
+    use fearless_simd::{i32x8, i32x16, kernel, prelude::*};
+
+    use crate::ResidueVector;
+    use crate::lanes::Block;
+
+    kernel!(
         #[inline(always)]
-        pub fn add_products(
+        pub fn compare_avx512(
             avx512: Avx512,
-            sums: __m512i,
-            unsigned: __m512i,
-            signed: __m512i,
-        ) -> __m512i {
-            _mm512_dpbusd_epi32(sums, unsigned, signed)
+            profile: &[Block<i32>],
+            vector: &ResidueVector,
+            similarities: &mut [Block<i32>],
+        ) {
+            let words: [i32; 8] = bytemuck::cast(*vector);
+            for (stripe, similarity) in profile.as_chunks::<9>().0.iter().zip(similarities) {
+                let mut sums = stripe[0].load(avx512).into();
+                for (block, word) in stripe[1..].iter().zip(words) {
+                    sums = _mm512_dpbusd_epi32(
+                        sums,
+                        _mm512_set1_epi32(word),
+                        block.load(avx512).into(),
+                    );
+                }
+                *similarity = Block(i32x16::simd_from(avx512, sums).to_array());
+            }
+        }
+    );
+
+    kernel!(
+        /// Any part of the dot product of two unit vectors fits 16 bits, so sums widen only once.
+        #[inline(always)]
+        pub fn compare_avx2(
+            avx2: Avx2,
+            profile: &[Block<i32>],
+            vector: &ResidueVector,
+            similarities: &mut [Block<i32>],
+        ) {
+            let words: [i32; 8] = bytemuck::cast(*vector);
+            for (stripe, similarity) in profile.as_chunks::<9>().0.iter().zip(similarities) {
+                for half in [0..8, 8..16] {
+                    let mut sums = _mm256_setzero_si256();
+                    for (block, word) in stripe[1..].iter().zip(words) {
+                        let query = i32x8::from_slice(avx2, &block.0[half.clone()]).into();
+                        let target = _mm256_set1_epi32(word);
+                        let (unsigned, signed) =
+                            (_mm256_abs_epi8(target), _mm256_sign_epi8(query, target));
+                        sums = _mm256_add_epi16(sums, _mm256_maddubs_epi16(unsigned, signed));
+                    }
+                    let dots =
+                        i32x8::simd_from(avx2, _mm256_madd_epi16(sums, _mm256_set1_epi16(1)));
+                    let constants = i32x8::from_slice(avx2, &stripe[0].0[half.clone()]);
+                    (dots + constants).store_slice(&mut similarity.0[half]);
+                }
+            }
         }
     );
 }

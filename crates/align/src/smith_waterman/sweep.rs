@@ -1,25 +1,29 @@
 //! Fills the table of scores, one target residue (a row) at a time.
 //!
+//! Every value is held raised by `(row + column) * extend`. That makes going on with a gap free,
+//! opening one cost `open - extend`, and a pair earn `2 * extend` more:
+//!
 //! ```text
-//! down  = max(down above - extend, score above - open)
-//! along = max(along to the left - extend, score to the left - open)
-//! score = max(score diagonally before + similarity, down, along, 0 if local)
+//! down  = max(down above, score above - opening)
+//! along = max(along to the left, score to the left - opening)
+//! score = max(score diagonally before + similarity, down, along, raised zero if local)
 //! ```
 //!
 //! Each lane runs along its own part of the query, blind to gaps that open in earlier lanes. A
 //! prefix scan at the end of the row (Daily 2016) finds the best gap that enters each lane, its
 //! carry, and whoever reads the row applies it.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::profile::{Probe, Profile, target_words};
-use super::{Costs, Mode};
+use super::Costs;
+use super::profile::{Profile, prepare_target};
 use crate::ResidueVector;
 use crate::lanes::{Block, LANES};
 
-/// Below any score, with room left to subtract the longest gap.
-const IMPOSSIBLE: i32 = -(1 << 30);
+const IMPOSSIBLE: i32 = i32::MIN;
 
 /// Rows and columns count residues from 1; row 0 and column 0 score 0.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +39,7 @@ pub struct Table {
     /// Each row is its stripes and then its carry.
     blocks: Vec<Block<i32>>,
     down: Vec<Block<i32>>,
+    similarities: Vec<Block<i32>>,
     /// The stripe and lane of each query residue.
     places: Vec<(usize, usize)>,
     row_mask: usize,
@@ -42,96 +47,113 @@ pub struct Table {
 }
 
 impl Table {
-    /// Makes room for `rows` target residues, or else for a score alone.
-    pub fn reset(&mut self, columns: usize, costs: Costs, rows: Option<usize>) {
+    pub fn new(columns: usize, costs: Costs) -> Self {
         let stripes = columns.div_ceil(LANES);
-        if self.places.len() != columns {
-            self.places = (0..columns).map(|index| (index % stripes, index / stripes)).collect();
+        Self {
+            down: vec![Block::default(); stripes],
+            similarities: vec![Block::default(); stripes],
+            places: (0..columns).map(|index| (index % stripes, index / stripes)).collect(),
+            extend: costs.extend,
+            ..Self::default()
         }
+    }
+
+    /// Makes room for `rows` target residues, or else for a score alone.
+    pub fn reset(&mut self, rows: Option<usize>) {
+        let stripes = self.down.len();
         let size = (rows.unwrap_or(1) + 1) * (stripes + 1);
         if self.blocks.len() < size {
             self.blocks.resize(size, Block::default());
         }
-        self.blocks[..=stripes].fill(Block::default());
-        self.down.clear();
-        self.down.resize(stripes, Block([IMPOSSIBLE; LANES]));
+        for (stripe, block) in self.blocks[..stripes].iter_mut().enumerate() {
+            block.0 = std::array::from_fn(|lane| raise(lane * stripes + stripe + 1, self.extend));
+        }
+        self.blocks[stripes] = Block([IMPOSSIBLE; LANES]);
+        self.down.fill(Block([IMPOSSIBLE; LANES]));
         self.row_mask = if rows.is_some() { usize::MAX } else { 1 };
-        self.extend = costs.extend;
     }
 
     #[inline(always)]
-    fn row_range(&self, row: usize) -> std::ops::Range<usize> {
+    fn row_range(&self, row: usize) -> Range<usize> {
         let (index, size) = (row & self.row_mask, self.down.len() + 1);
         index * size..(index + 1) * size
     }
 
-    /// The score of a cell in a row that is still held.
+    /// The true score of a cell in a row that is still held.
     #[inline(always)]
     pub fn score(&self, row: usize, column: usize) -> i32 {
         let Some(&(stripe, lane)) = self.places.get(column.wrapping_sub(1)) else { return 0 };
-        let row = self.row_range(row);
-        let carried = self.blocks[row.end - 1].0[lane].wrapping_sub(stripe as i32 * self.extend);
-        self.blocks[row.start + stripe].0[lane].max(carried)
+        let Range { start, end } = self.row_range(row);
+        let raised = self.blocks[start + stripe].0[lane].max(self.blocks[end - 1].0[lane]);
+        raised.wrapping_sub(raise(row + column, self.extend))
     }
 
-    /// The first of the highest cells in a row.
-    fn best_in(&self, row: usize) -> Cell {
-        let cells = (0..=self.places.len()).map(|column| Cell {
-            row,
-            column,
-            score: self.score(row, column),
-        });
+    /// The first of the highest cells in a row, between two columns.
+    fn best_in(&self, row: usize, columns: Range<usize>) -> Cell {
+        let columns = columns.start..columns.end.min(self.places.len() + 1);
+        let cells = columns.map(|column| Cell { row, column, score: self.score(row, column) });
         cells.rev().max_by_key(|cell| cell.score).unwrap_or_default()
     }
+}
+
+#[inline(always)]
+fn raise(steps: usize, extend: i32) -> i32 {
+    (steps as i32).wrapping_mul(extend)
 }
 
 /// Fills a table that has just been reset, and gives the cell in which the best alignment ends.
 ///
 /// Unless the table keeps every row, only that cell's score is meaningful.
 #[simd]
-pub fn sweep<S: Simd>(
+pub fn sweep<S: Simd, const LOCAL: bool>(
     simd: S,
     profile: &Profile,
     target: &[ResidueVector],
-    costs: Costs,
-    mode: Mode,
+    Costs { open, extend, .. }: Costs,
     table: &mut Table,
-    buffer: &mut Vec<i32>,
 ) -> Cell {
     let (stripes, columns) = (table.down.len(), table.places.len());
     let zero = i32x16::splat(simd, 0);
-    let floor = i32x16::splat(simd, if mode == Mode::Local { 0 } else { IMPOSSIBLE });
-    let from_edge = i32x16::splat(simd, IMPOSSIBLE).shift_elements_right::<1>(-costs.open);
-    let lane_cost = stripes as i32 * costs.extend;
+    let (opening, step) = (zero + (open - extend), zero + extend);
+    // Row by row, the raised zero of the column before each lane's first.
+    let mut lane_zero = i32x16::from_fn(simd, |lane| raise(lane * stripes, extend));
+    let (mut carry, mut first_diagonal) = (zero + IMPOSSIBLE, lane_zero);
     let (mut lane_best, mut lane_best_row) = (zero, zero);
     let mut best_at_edge = Cell::default();
-    let (mut carry, mut last) = (zero, zero);
 
-    for (row, words) in (1..).zip(target_words(simd, target, buffer)) {
-        let probe = Probe::new(simd, words);
+    for (row, vector) in (1..).zip(prepare_target(simd, target).iter()) {
+        // A pass of its own, which the processor overlaps with the slow scan of the row before.
+        profile.compare(simd, vector, &mut table.similarities);
         let ranges = [table.row_range(row - 1), table.row_range(row)];
-        let [above, current] =
-            table.blocks.get_disjoint_mut(ranges).expect("two rows of the table");
-        let mut diagonal =
-            last.max(carry - (lane_cost - costs.extend)).shift_elements_right::<1>(0);
-        let (mut along, mut row_best) = (from_edge, zero);
-        let cells = profile.stripes(simd).zip(&*above).zip(&mut *current).zip(&mut table.down);
-        for (((stripe, above), current), down) in cells {
+        let [above, current] = table.blocks.get_disjoint_mut(ranges).expect("two distinct rows");
+        lane_zero += step;
+        let (mut diagonal, mut raised_zero) = (first_diagonal, lane_zero);
+        let (mut along, mut last, mut row_best) = (zero + IMPOSSIBLE, zero, zero);
+        let cells = table.similarities.iter().zip(&*above).zip(&mut *current).zip(&mut table.down);
+        for (((similarity, above), current), down) in cells {
             let above = above.load(simd);
             // A gap down from a carried score is the same two gaps in the other order.
-            let gap_down = (down.load(simd) - costs.extend).max(above - costs.open);
-            let fresh = (diagonal + probe.similarities(simd, stripe)).max(gap_down.max(floor));
-            last = fresh.max(along);
-            along = (along - costs.extend).max(fresh - costs.open);
-            row_best = row_best.max(fresh);
-            (*current, *down) = (Block(last.to_array()), Block(gap_down.to_array()));
+            let mut best = down.load(simd).max(above - opening);
+            *down = Block(best.to_array());
+            if LOCAL {
+                raised_zero += step;
+                best = best.max(raised_zero);
+            }
+            best = best.max(diagonal + similarity.load(simd));
+            if LOCAL {
+                row_best = row_best.max(best - raised_zero);
+            }
+            last = best.max(along);
+            *current = Block(last.to_array());
+            along = along.max(best - opening);
             diagonal = above.max(carry);
-            carry -= costs.extend;
         }
-        carry = scan(along, lane_cost);
+        let edge = raise(row, extend);
+        carry = running_max(along.shift_elements_right::<1>(edge.wrapping_sub(open - extend)));
         current[stripes] = Block(carry.to_array());
+        first_diagonal = last.max(carry).shift_elements_right::<1>(edge);
 
-        if mode == Mode::Local {
+        if LOCAL {
             lane_best_row = row_best.simd_gt(lane_best).select(zero + row as i32, lane_best_row);
             lane_best = lane_best.max(row_best);
         } else if row < target.len() && table.score(row, columns) > best_at_edge.score {
@@ -139,21 +161,21 @@ pub fn sweep<S: Simd>(
         }
     }
 
-    if mode == Mode::SemiGlobal {
-        let in_last_row = table.best_in(target.len());
+    if !LOCAL {
+        let in_last_row = table.best_in(target.len(), 0..columns + 1);
         return if in_last_row.score > best_at_edge.score { in_last_row } else { best_at_edge };
     }
     let score = lane_best.reduce_max();
-    let row = lane_best.simd_eq(score).select(lane_best_row, zero + i32::MAX).reduce_min() as usize;
-    Cell { score, ..table.best_in(row) }
+    let rows = lane_best.simd_eq(score).select(lane_best_row, zero + i32::MAX);
+    let row = rows.reduce_min();
+    let first = rows.simd_eq(row).to_bitmask().trailing_zeros() as usize * stripes + 1;
+    Cell { score, ..table.best_in(row as usize, first..first + stripes) }
 }
 
-/// From the gap that leaves each lane, the best that enters each.
 #[inline(always)]
-fn scan<S: Simd>(leaving: i32x16<S>, lane_cost: i32) -> i32x16<S> {
-    let mut gap = leaving.shift_elements_right::<1>(IMPOSSIBLE);
-    gap = gap.max(gap.shift_elements_right::<1>(IMPOSSIBLE) - lane_cost);
-    gap = gap.max(gap.shift_elements_right::<2>(IMPOSSIBLE) - 2 * lane_cost);
-    gap = gap.max(gap.shift_elements_right::<4>(IMPOSSIBLE) - 4 * lane_cost);
-    gap.max(gap.shift_elements_right::<8>(IMPOSSIBLE) - 8 * lane_cost)
+fn running_max<S: Simd>(mut values: i32x16<S>) -> i32x16<S> {
+    values = values.max(values.shift_elements_right::<1>(IMPOSSIBLE));
+    values = values.max(values.shift_elements_right::<2>(IMPOSSIBLE));
+    values = values.max(values.shift_elements_right::<4>(IMPOSSIBLE));
+    values.max(values.shift_elements_right::<8>(IMPOSSIBLE))
 }

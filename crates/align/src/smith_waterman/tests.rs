@@ -103,7 +103,7 @@ fn check_against_plain(
 fn every_level_fills_the_plain_table_and_traces_an_optimal_alignment() {
     let mut rng = StdRng::seed_from_u64(1);
     let scorings =
-        [(0.3, 0.6, 0.06), (0.0, 0.0, 0.0), (0.6, 0.1, 0.1), (0.9, 0.05, 0.0), (1.0, 8.0, 1.0)];
+        [(0.3, 0.6, 0.06), (0.0, 0.0, 0.0), (0.6, 0.1, 0.1), (0.9, 0.05, 0.0), (1.0, 8.0, 0.5)];
     for length in [0, 1, 2, 15, 16, 17, 31, 32, 33, 70, 150] {
         let query: Vec<_> = (0..length).map(|_| random_vector(&mut rng)).collect();
         let targets = [40, 0, 1, 17, 120].map(|length| relative(&mut rng, &query, length));
@@ -130,7 +130,7 @@ fn the_first_residue_of_a_gap_costs_the_opening() {
 #[cfg_attr(debug_assertions, ignore = "needs an optimised build")]
 fn fifty_thousand_residues_score_exactly_but_are_not_traced() {
     let chain = vec![random_vector(&mut StdRng::seed_from_u64(2)); 50_000];
-    let scoring = Scoring { shift: 0.0, gap_open: 8.0, gap_extend: 1.0 };
+    let scoring = Scoring { shift: 0.0, gap_open: 8.0, gap_extend: 0.5 };
     for mode in [Mode::Local, Mode::SemiGlobal] {
         let mut aligner = Aligner::new(&chain, scoring, mode).unwrap();
         assert_eq!(aligner.score(&chain), (50_000 * dot(&chain[0], &chain[0])) as f32 / UNIT);

@@ -14,7 +14,7 @@ use fearless_simd::{Simd, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::secondary::{Secondary, assign};
-use crate::climb::{Partners, UNPAIRED};
+use crate::climb::{NOWHERE, Partners, UNPAIRED};
 use crate::fit::Motion;
 use crate::lanes::{Block, LANES, add_squared_distance, set_point, splat_point};
 use crate::{Alignment, Point};
@@ -26,10 +26,29 @@ const NO_PARTNER: u32 = u32::MAX;
 /// How one lane scores: `closeness / (1 + (d / d0)²)`, plus `likeness` for equal secondary structure.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
-    pub d0: f32,
-    pub closeness: f32,
-    pub likeness: f32,
-    pub gap: f32,
+    d0: f32,
+    closeness: f32,
+    likeness: f32,
+    gap: f32,
+}
+
+impl Rule {
+    pub const BY_SECONDARY_STRUCTURE: Self =
+        Self { d0: 1.0, closeness: 0.0, likeness: 1.0, gap: 1.0 };
+
+    pub fn by_distance(d0: f32, gap: f32) -> Self {
+        Self { d0, closeness: 1.0, likeness: 0.0, gap }
+    }
+
+    /// For a superposition that is only roughly right.
+    pub fn lenient(self) -> Self {
+        Self { d0: self.d0 + 1.5, ..self }
+    }
+
+    /// Distance and secondary structure together.
+    pub fn by_both(d0: f32) -> Self {
+        Self { likeness: 0.5, ..Self::by_distance(d0, 1.0).lenient() }
+    }
 }
 
 /// One bit for each lane.
@@ -39,7 +58,7 @@ struct Moves {
     skips_target: u16,
 }
 
-/// Two chains, the memory to align them, and the latest sixteen alignments.
+/// Two chains, neither empty, the memory to align them, and the latest sixteen alignments.
 pub struct Matcher<'a> {
     pub query: &'a [Point],
     pub target: &'a [Point],
@@ -106,7 +125,7 @@ impl<'a> Matcher<'a> {
                 is_moving = true;
             }
         }
-        let nowhere = UNPAIRED.map(|block| block.0[0]);
+        let nowhere = [NOWHERE; 3];
         for (partners, indices) in self.partners.iter_mut().zip(&self.partner_indices) {
             for (lane, &index) in indices.iter().enumerate() {
                 let index = index as usize;
@@ -168,6 +187,91 @@ fn fill<S: Simd, const LIKENESS: bool>(
                 left[offset] = leaving;
             }
             *above = [Block(score.to_array()), Block(leaving.to_array())];
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::climb::{Peak, pack};
+    use crate::fixtures::{moved, random_chain, random_transform, relative};
+    use crate::lanes::squared_distance;
+
+    /// The recurrence, cell by cell: the score of the last cell.
+    fn plain_score(
+        similarity: impl Fn(usize, usize) -> f64,
+        width: usize,
+        height: usize,
+        gap: f64,
+    ) -> f64 {
+        let mut cells = vec![vec![(0.0, 0.0f64); width + 1]; height + 1];
+        for row in 1..=height {
+            for column in 1..=width {
+                let paired = cells[row - 1][column - 1].0 + similarity(column - 1, row - 1);
+                let skipped = cells[row - 1][column].1.max(cells[row][column - 1].1);
+                cells[row][column] =
+                    if paired >= skipped { (paired, paired - gap) } else { (skipped, skipped) };
+            }
+        }
+        cells[height][width].0
+    }
+
+    /// The similarities of the pairs, less a gap after each that the next does not follow at once.
+    fn path_score(
+        alignment: &Alignment,
+        similarity: impl Fn(usize, usize) -> f64,
+        end: (usize, usize),
+        gap: f64,
+    ) -> f64 {
+        let pairs = alignment.pairs();
+        let next = pairs.iter().skip(1).chain([&end]);
+        let cost = |(&(i, j), &next)| if next == (i + 1, j + 1) { 0.0 } else { gap };
+        let gaps: f64 = pairs.iter().zip(next).map(cost).sum();
+        pairs.iter().map(|&(i, j)| similarity(i, j)).sum::<f64>() - gaps
+    }
+
+    #[test]
+    fn every_lane_traces_the_plain_score_on_every_level() {
+        for (width, height) in [(1, 1), (2, 7), (15, 16), (17, 17), (40, 30), (60, 62)] {
+            let chain = random_chain(1, 80);
+            let (query, target) = (&chain[..width], &relative(2, &chain).0[..height]);
+            let peaks: [Peak; LANES] = std::array::from_fn(|lane| {
+                let transform = if lane < 4 {
+                    crate::Transform::IDENTITY
+                } else {
+                    random_transform(lane as u64, 5.0)
+                };
+                Peak { sum: 0.0, transform }
+            });
+            let plain = [Rule::by_distance(3.0, 0.6), Rule::by_distance(2.0, 0.0)];
+            let with_likeness = [Rule::BY_SECONDARY_STRUCTURE, Rule::by_both(3.0)];
+            for (level, rules) in embedsim_simd::all_levels()
+                .into_iter()
+                .flat_map(|level| [(level, plain), (level, with_likeness)])
+            {
+                let rules = std::array::from_fn(|lane| rules[lane % 2]);
+                let mut matcher = Matcher::new(query, target);
+                dispatch!(level, simd => matcher.align(simd, &pack(simd, &peaks), &rules));
+                for (lane, rule) in rules.iter().enumerate() {
+                    let placed = moved(target, &peaks[lane].transform);
+                    let similarity = |i: usize, j: usize| {
+                        let ratio =
+                            squared_distance(query[i], placed[j]) / f64::from(rule.d0).powi(2);
+                        let is_alike = matcher.query_kinds[i] == matcher.target_kinds[j];
+                        f64::from(rule.closeness) / (1.0 + ratio)
+                            + f64::from(rule.likeness) * f64::from(is_alike)
+                    };
+                    let (alignment, gap) = (matcher.alignment(lane), f64::from(rule.gap));
+                    let traced = path_score(&alignment, similarity, (width, height), gap);
+                    assert!((traced - plain_score(similarity, width, height, gap)).abs() < 1e-3);
+                    for &(i, j) in alignment.pairs() {
+                        assert_eq!(matcher.partners[i].map(|block| block.0[lane]), target[j]);
+                    }
+                }
+            }
         }
     }
 }

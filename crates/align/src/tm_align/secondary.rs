@@ -27,3 +27,22 @@ pub fn assign(chain: &[Point]) -> Vec<Secondary> {
     }
     kinds
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Secondary::{Coil, Helix, Strand};
+    use super::*;
+
+    #[test]
+    fn knows_an_ideal_helix_and_strand() {
+        let spiral = |radius: f32, degrees: f32, rise: f32| -> Vec<Point> {
+            let angles = (0..6).map(|step| (step as f32, (step as f32 * degrees).to_radians()));
+            angles
+                .map(|(step, angle)| [radius * angle.cos(), radius * angle.sin(), rise * step])
+                .collect()
+        };
+        assert_eq!(assign(&spiral(2.3, 100.0, 1.5)), [Coil, Coil, Helix, Helix, Coil, Coil]);
+        assert_eq!(assign(&spiral(0.95, 180.0, 3.3)), [Coil, Coil, Strand, Strand, Coil, Coil]);
+        assert_eq!(assign(&spiral(0.0, 0.0, 3.8)), [Coil; 6]);
+    }
+}

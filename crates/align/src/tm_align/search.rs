@@ -1,0 +1,120 @@
+//! Sixteen candidates side by side, each in turn aligned under its superposition and superposed
+//! by its alignment.
+
+use fearless_simd::Simd;
+
+use super::matcher::{Matcher, Rule};
+use super::starts::{fragments, threadings};
+use crate::climb::{Peak, Scale, climb, keep_highest, pack};
+use crate::lanes::{LANES, squared_distance};
+use crate::tm_score::{QUICK, highest_peak};
+use crate::{Alignment, Point, Transform, d0};
+
+/// The search sees a smoother score than is reported, with this much added to d0.
+const SEARCH_D0_MARGIN: f32 = 0.8;
+const GAP: f32 = 0.6;
+const THREADING_STARTS: usize = 3;
+const CLIMB_STEPS: usize = 4;
+const MAX_FINAL_ROUNDS: usize = 16;
+/// A final round that adds less than this share to the score is the last.
+const MIN_GAIN: f32 = 0.001;
+
+/// The best alignment found. Both chains are centred, and the query is not the longer.
+pub fn search<S: Simd>(
+    simd: S,
+    query: &[Point],
+    target: &[Point],
+    extra_start: Option<&Alignment>,
+) -> Alignment {
+    let mut search = Search::new(simd, query, target);
+    let d0 = search.scale.d0;
+    let (gapped, free) = (Rule::by_distance(d0, GAP), Rule::by_distance(d0, 0.0));
+    search.start(extra_start);
+
+    // The last lane starts from secondary structure, for which it needs no superposition.
+    let mut rules = [gapped; LANES];
+    rules[LANES - 1] = Rule::BY_SECONDARY_STRUCTURE;
+    search.round(&rules);
+    search.peaks[LANES - 1] = search.peak_of(&search.matcher.alignment(LANES - 1));
+    search.round(&[gapped; LANES]);
+
+    // The weaker half gives way to copies of the stronger, which secondary structure shakes up.
+    keep_highest(&mut search.peaks, LANES / 2);
+    for rule in [Rule::by_both(d0), gapped] {
+        search.round(&std::array::from_fn(|lane| if lane < LANES / 2 { free } else { rule }));
+    }
+
+    for _ in 0..MAX_FINAL_ROUNDS {
+        let before = search.best.sum;
+        search.round(&[free; LANES]);
+        if search.best.sum <= before * (1.0 + MIN_GAIN) {
+            break;
+        }
+    }
+    search.close_pairs()
+}
+
+struct Search<'a, S> {
+    simd: S,
+    scale: Scale,
+    matcher: Matcher<'a>,
+    peaks: Vec<Peak>,
+    best: Peak,
+    best_alignment: Alignment,
+}
+
+impl<'a, S: Simd> Search<'a, S> {
+    fn new(simd: S, query: &'a [Point], target: &'a [Point]) -> Self {
+        let cutoff = 1.5 * (query.len() as f32).powf(0.3) + 3.5;
+        Self {
+            simd,
+            scale: Scale { d0: d0(query.len()) + SEARCH_D0_MARGIN, cutoff },
+            matcher: Matcher::new(query, target),
+            peaks: Vec::new(),
+            best: Peak { sum: 0.0, transform: Transform::IDENTITY },
+            best_alignment: Alignment::default(),
+        }
+    }
+
+    /// Fills the lanes with the best threadings, the caller's start and the best fragments.
+    fn start(&mut self, extra_start: Option<&Alignment>) {
+        let Matcher { query, target, .. } = self.matcher;
+        self.peaks = threadings(self.simd, query, target, self.scale.d0);
+        keep_highest(&mut self.peaks, THREADING_STARTS);
+        if let Some(alignment) = extra_start.filter(|alignment| !alignment.is_empty()) {
+            let peak = self.peak_of(alignment);
+            self.peaks.push(peak);
+            (self.best, self.best_alignment) = (peak, alignment.clone());
+        }
+        let mut from_fragments = fragments(self.simd, query, target, self.scale.d0);
+        keep_highest(&mut from_fragments, LANES - self.peaks.len());
+        self.peaks.extend(from_fragments);
+    }
+
+    fn peak_of(&self, alignment: &Alignment) -> Peak {
+        let (fixed, moving) = alignment.gather(self.matcher.query, self.matcher.target);
+        highest_peak(self.simd, &fixed, &moving, self.scale, QUICK)
+    }
+
+    fn round(&mut self, rules: &[Rule; LANES]) {
+        let Self { simd, scale, matcher, peaks, .. } = self;
+        let motion = pack(*simd, peaks);
+        matcher.align(*simd, &motion, rules);
+        *peaks = climb(*simd, matcher.query, &matcher.partners, motion, *scale, CLIMB_STEPS).into();
+        for (lane, peak) in peaks.iter().enumerate() {
+            if peak.sum > self.best.sum {
+                (self.best, self.best_alignment) = (*peak, matcher.alignment(lane));
+            }
+        }
+    }
+
+    /// The best alignment without the pairs that lie beyond the cut-off.
+    fn close_pairs(&self) -> Alignment {
+        let Matcher { query, target, .. } = self.matcher;
+        let limit = f64::from(self.scale.cutoff).powi(2);
+        let is_close = |&(i, j): &(usize, usize)| {
+            squared_distance(query[i], self.best.transform.apply(target[j])) <= limit
+        };
+        Alignment::new(self.best_alignment.pairs().iter().copied().filter(is_close).collect())
+    }
+}
