@@ -1,1 +1,30 @@
-//! The core crate of embedsim.
+//! The jobs of embedsim, for the command line and for other programs.
+//!
+//! [`Inputs`] finds chains, a [`Collection`] holds them with their embeddings, and a [`Comparison`]
+//! answers questions about two of them. [`search`] and the matrix functions choose the pairs.
+
+mod aligned;
+mod collection;
+mod comparison;
+mod cosines;
+mod embedding;
+mod error;
+mod inputs;
+mod matrix;
+mod models;
+mod observer;
+mod pair_list;
+mod search;
+
+pub use aligned::{Aligned, Method, Side, Unaligned};
+pub use collection::{Collection, Protein, index};
+pub use comparison::Comparison;
+pub use embedding::embed;
+pub use embedsim_structure::Models;
+pub use error::{Error, Result};
+pub use inputs::Inputs;
+pub use matrix::{Contrast, SAME_FOLD_TM_SCORE, similarity_rows, tm_score_matrix};
+pub use models::{choose_model, default_model, read_model};
+pub use observer::Observer;
+pub use pair_list::PairList;
+pub use search::{SearchOptions, search};

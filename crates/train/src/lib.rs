@@ -1,1 +1,15 @@
-//! The train crate of embedsim.
+//! Trains a model from a recipe: data -> batches -> losses -> updates -> a model file.
+
+mod batch;
+mod data;
+mod error;
+mod learning;
+mod losses;
+mod recipe;
+mod run;
+mod validation;
+
+pub use error::{Error, Result};
+pub use learning::Progress;
+pub use recipe::Recipe;
+pub use run::{Outcome, train};

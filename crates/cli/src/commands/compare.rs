@@ -1,0 +1,137 @@
+//! `embedsim compare`
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use embedsim_core::{Comparison, Method, Observer, PairList, Protein};
+use embedsim_database::AtomicFile;
+use embedsim_structure::{OutputFormat, Structure};
+
+use crate::context::{AlignmentArg, Context};
+use crate::output::optional_file;
+use crate::present::{Page, PairTable, Section, TableArgs, print_alignment};
+
+const DEFAULT_COLUMNS: &str = "query,target,similarity,qtmscore,ttmscore,rmsd,fident,alnlen,qlen,tlen,qstart,qend,tstart,tend,cigar";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The queries: a file, folder, archive, list or database
+    #[arg(required_unless_present = "pairs")]
+    a: Option<PathBuf>,
+    /// The targets
+    #[arg(required_unless_present = "pairs")]
+    b: Option<PathBuf>,
+    /// Instead of A and B, a file with two inputs on each line
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["a", "b"])]
+    pairs: Option<PathBuf>,
+    /// How residues are matched
+    #[arg(long, default_value = "tm")]
+    alignment: AlignmentArg,
+    #[command(flatten)]
+    table: TableArgs,
+    /// Write B moved onto A, with all its atoms, as .pdb or .cif. Of several pairs of chains, the
+    /// one with the highest qtmscore decides the move
+    #[arg(long, value_name = "FILE")]
+    superpose: Option<PathBuf>,
+    /// Write a page with the table, the alignments and the pairs in 3D
+    #[arg(long, value_name = "REPORT")]
+    html: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let mut table = PairTable::open(&args.table, DEFAULT_COLUMNS)?;
+    let (page, moved) =
+        (optional_file(args.html.as_ref())?, args.superpose.as_ref().map(Moved::open).transpose()?);
+    let model = context.load_model()?;
+
+    let (list, collections);
+    let sides = if let Some(path) = &args.pairs {
+        list = PairList::read(path, context.models, &model, context.console)?;
+        list.sides()
+    } else {
+        let [a, b] = [&args.a, &args.b].map(|spec| context.collection(spec.as_slice(), &model));
+        collections = [a?, b?];
+        vec![collections.each_ref().map(|collection| collection.proteins().collect())]
+    };
+    let count = sides.iter().map(|[queries, targets]| queries.len() * targets.len()).sum();
+
+    context.console.begin("comparing", count);
+    let (mut shown, mut best) = (Section::new("Pairs"), None::<(f32, Protein, Protein)>);
+    table.write_all(all_pairs(&sides, args.alignment.into()), context.console, |pair| {
+        if moved.is_some() {
+            let score =
+                pair.aligned()?.as_ref().map_or(-1.0, |aligned| aligned.tm_by_query().score);
+            best =
+                best.filter(|(best, ..)| *best >= score).or(Some((score, pair.query, pair.target)));
+        }
+        shown.offer(pair);
+        Ok(())
+    })?;
+    let (columns, is_terminal) = (table.columns.clone(), table.is_terminal);
+    table.finish()?;
+
+    if let ([pair], true) = (&shown.pairs[..], is_terminal) {
+        print_alignment(pair)?;
+    }
+    if let Some(file) = page {
+        Page {
+            title: "embedsim compare",
+            model: &model,
+            columns: &columns,
+            heatmap: None,
+            sections: vec![shown],
+        }
+        .write(file)?;
+    }
+    if let Some(moved) = moved {
+        let (_, query, target) = best.context("there is no pair to superpose")?;
+        moved.write(&Comparison::new(query, target, args.alignment.into()), context)?;
+    }
+    Ok(())
+}
+
+fn all_pairs<'a>(
+    sides: &[[Vec<Protein<'a>>; 2]],
+    method: Method,
+) -> impl Iterator<Item = Comparison<'a>> {
+    sides.iter().flat_map(move |[queries, targets]| {
+        queries.iter().flat_map(move |&query| {
+            targets.iter().map(move |&target| Comparison::new(query, target, method))
+        })
+    })
+}
+
+/// The file of `--superpose`.
+struct Moved {
+    file: AtomicFile,
+    format: OutputFormat,
+}
+
+impl Moved {
+    fn open(path: &PathBuf) -> Result<Self> {
+        let format = OutputFormat::from_path(path)
+            .with_context(|| format!("{}: the name must end in .pdb or .cif", path.display()))?;
+        Ok(Self { file: AtomicFile::create(path)?, format })
+    }
+
+    fn write(mut self, pair: &Comparison, context: &Context) -> Result<()> {
+        let [query, target] = pair.chains()?;
+        let aligned =
+            pair.aligned()?.as_ref().map_err(Clone::clone).context("nothing to superpose")?;
+        // A database outlives the files that it was made from.
+        let mut structure = Structure::read(target).unwrap_or_else(|error| {
+            context
+                .console
+                .notice(&format_args!("{error}; only the C-alphas of {} are written", target.name));
+            Structure::from_trace(target)
+        });
+        let transform = aligned.tm_by_query().transform;
+        structure.transform(|point| transform.apply(point));
+        structure.write(self.format, &mut self.file)?;
+        context.console.notice(&format_args!(
+            "moved {} so that {} lies on {}",
+            target.file, target.name, query.name
+        ));
+        Ok(self.file.commit()?)
+    }
+}

@@ -1,0 +1,56 @@
+//! `embedsim inspect`
+
+use std::path::PathBuf;
+
+use embedsim_report::{Cell, Rows, TableWriter};
+use embedsim_structure::Chain;
+
+use crate::context::Context;
+use crate::output::Output;
+use crate::present::{Named, choose_columns};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders, archives, lists or databases
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The table's file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Columns, separated by commas; `model`, `title` and `organism` may be added
+    #[arg(
+        long,
+        value_name = "NAMES",
+        default_value = "name,file,chain,residues,first,last,sequence"
+    )]
+    columns: String,
+}
+
+const COLUMNS: &[Named<fn(&Chain) -> Cell>] = &[
+    ("name", |chain| (&chain.name).into()),
+    ("file", |chain| (&chain.file).into()),
+    ("chain", |chain| (&chain.id).into()),
+    ("residues", |chain| chain.len().into()),
+    ("first", |chain| chain.residue_ids.first().copied().into()),
+    ("last", |chain| chain.residue_ids.last().copied().into()),
+    ("sequence", |chain| Cell::Text(String::from_utf8_lossy(&chain.sequence))),
+    ("model", |chain| chain.model.into()),
+    ("title", |chain| (&chain.title).into()),
+    ("organism", |chain| (&chain.organism).into()),
+];
+
+pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    let (names, values) = choose_columns(COLUMNS, &args.columns)?;
+    let output = Output::open(args.output.as_deref())?;
+    let format = output.table_format();
+    let mut table = TableWriter::new(output, format, &names);
+    let describe = |chain: Chain| {
+        let mut row = Rows::default();
+        row.push(values.iter().map(|value| value(&chain)));
+        Ok(row)
+    };
+    context
+        .inputs(&args.inputs)
+        .for_each_chain(context.console, describe, |row| Ok(table.write_rows(&row)?))?;
+    Ok(table.finish()?.commit()?)
+}

@@ -1,0 +1,289 @@
+//! `embedsim matrix`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use embedsim_core::{
+    Comparison, Contrast, Error, Method, Observer, Protein, SAME_FOLD_TM_SCORE, similarity_rows,
+    tm_score_matrix,
+};
+use embedsim_database::AtomicFile;
+use embedsim_encoder::Model;
+use embedsim_report::{Heatmap, Marks, MatrixWriter, Panel, TableFormat, TableWriter};
+
+use crate::context::{AlignmentArg, Context};
+use crate::output::{Output, extension, names_path, optional_file};
+use crate::present::{Columns, Page, PairTable, Section};
+
+const PAIR_COLUMNS: &str = "query,target,similarity,qtmscore,ttmscore,rmsd,fident,alnlen,qlen,tlen";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders, archives, lists or databases
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// What the matrix holds
+    #[arg(long, default_value = "similarity")]
+    metric: Metric,
+    /// How residues are matched for TM-scores
+    #[arg(long, default_value = "tm")]
+    alignment: AlignmentArg,
+    /// A table; a .npy array, whose rows X.names.txt names; or a heatmap [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Draw the matrix in clustered order, as .svg or .png; may be given more than once
+    #[arg(long, value_name = "FILE")]
+    heatmap: Vec<PathBuf>,
+    /// Draw TM-score beside similarity, and write the pairs on which they disagree to this table
+    #[arg(long, value_name = "FILE")]
+    disagreements: Option<PathBuf>,
+    /// Write a page with the heatmap, and the most alike pairs aligned and in 3D
+    #[arg(long, value_name = "REPORT")]
+    html: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Metric {
+    /// The cosine of the chains' vectors
+    Similarity,
+    /// The TM-score, normalised by the length of the row's chain
+    Tmscore,
+}
+
+/// The chains in the order of the rows, and how their pairs are aligned.
+struct Members<'a> {
+    proteins: Vec<Protein<'a>>,
+    names: Vec<&'a str>,
+    method: Method,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let (drawn_output, written_output): (Vec<_>, Vec<_>) =
+        args.output.iter().partition(|path| Picture::is_named_by(path));
+    let output = drawn_output
+        .is_empty()
+        .then(|| MatrixOutput::open(written_output.first().map(|path| path.as_path())))
+        .transpose()?;
+    let pictures = args
+        .heatmap
+        .iter()
+        .chain(drawn_output)
+        .map(|path| Picture::open(path))
+        .collect::<Result<Vec<_>>>()?;
+    let (page, columns) = (optional_file(args.html.as_ref())?, Columns::parse(PAIR_COLUMNS)?);
+    let model = context.load_model()?;
+    let disagreements = args
+        .disagreements
+        .as_deref()
+        .map(|path| Disagreements::open(path, &columns, &model))
+        .transpose()?;
+
+    let collection = context.collection(&args.inputs, &model)?;
+    let proteins = collection.sorted()?;
+    let names = proteins.iter().map(|protein| protein.name()).collect::<Result<_, _>>()?;
+    let members = Members { proteins, names, method: args.alignment.into() };
+
+    let is_drawn = !pictures.is_empty() || page.is_some();
+    let values =
+        write_matrix(&members, args.metric, output, is_drawn || disagreements.is_some(), context)?;
+    let (heatmap, mut sections) = match disagreements {
+        Some(disagreements) => disagreements.contrast(&members, args.metric, &values, context)?,
+        None if is_drawn => (
+            Heatmap::new(
+                &members.names,
+                &members.names,
+                &[args.metric.panel(&values)],
+                Marks::default(),
+            )?,
+            Vec::new(),
+        ),
+        None => return Ok(()),
+    };
+    pictures.into_iter().try_for_each(|picture| picture.write(&heatmap))?;
+    if let Some(file) = page {
+        sections.insert(0, members.most_alike(&values));
+        Page {
+            title: "embedsim matrix",
+            model: &model,
+            columns: &columns,
+            heatmap: Some(&heatmap),
+            sections,
+        }
+        .write(file)?;
+    }
+    Ok(())
+}
+
+impl Metric {
+    fn panel(self, values: &[f32]) -> Panel<'_> {
+        let title = if self == Self::Similarity { "Embedding similarity" } else { "TM-score" };
+        Panel { title, values, range: Some([0.0, 1.0]) }
+    }
+}
+
+/// Computes the matrix into `output`, and returns it too if it `is_kept`.
+fn write_matrix(
+    members: &Members,
+    metric: Metric,
+    output: Option<MatrixOutput>,
+    is_kept: bool,
+    context: &Context,
+) -> Result<Vec<f32>> {
+    let mut kept = Vec::new();
+    let (mut writer, names_file) =
+        output.map(|output| output.start(&members.names)).transpose()?.unzip();
+    let mut sink = |rows: &[f32]| {
+        if is_kept {
+            kept.extend_from_slice(rows);
+        }
+        Ok(writer.as_mut().map_or(Ok(()), |writer| writer.write_rows(rows))?)
+    };
+    match metric {
+        Metric::Similarity => similarity_rows(&members.proteins, context.console, sink)?,
+        Metric::Tmscore => {
+            sink(&tm_score_matrix(&members.proteins, members.method, context.console)?)?
+        }
+    }
+    writer.map(|writer| writer.finish()?.commit()).transpose()?;
+    names_file.flatten().map(AtomicFile::commit).transpose()?;
+    Ok(kept)
+}
+
+impl<'a> Members<'a> {
+    fn compare(&self, (row, column): (usize, usize)) -> Comparison<'a> {
+        Comparison::new(self.proteins[row], self.proteins[column], self.method)
+    }
+
+    /// As many of the pairs with the highest values as a page shows.
+    fn most_alike(&self, values: &[f32]) -> Section<'a> {
+        let count = self.proteins.len();
+        let value = |&(row, column): &(usize, usize)| {
+            values[row * count + column].max(values[column * count + row]).max(-1.0)
+        };
+        let mut best = Vec::new();
+        for row in 0..count {
+            let bar = best.get(Section::ROOM - 1).map_or(f32::NEG_INFINITY, value);
+            best.extend(
+                (row + 1..count).map(|column| (row, column)).filter(|cell| value(cell) > bar),
+            );
+            best.sort_by(|one, other| value(other).total_cmp(&value(one)));
+            best.truncate(Section::ROOM);
+        }
+        let mut section = Section::new("Most alike pairs");
+        section.offer_some(
+            best.into_iter().map(|cell| self.compare(cell)).collect(),
+            count * count.saturating_sub(1) / 2,
+        );
+        section
+    }
+}
+
+/// The numbers' file, and for an array that of its names.
+struct MatrixOutput {
+    output: Output,
+    names_file: Option<AtomicFile>,
+}
+
+impl MatrixOutput {
+    fn open(path: Option<&Path>) -> Result<Self> {
+        let names_path = path.filter(|path| extension(path) == "npy").map(names_path);
+        Ok(Self { output: Output::open(path)?, names_file: optional_file(names_path.as_ref())? })
+    }
+
+    fn start(self, names: &[&str]) -> Result<(MatrixWriter<Output>, Option<AtomicFile>)> {
+        let Some(file) = self.names_file else {
+            let format = self.output.table_format();
+            return Ok((MatrixWriter::table(self.output, format, names, names, 4), None));
+        };
+        let mut list = TableWriter::new(file, TableFormat::TsvWithoutHeader, &["name"]);
+        names.iter().try_for_each(|&name| list.write_row([name.into()]))?;
+        Ok((MatrixWriter::npy(self.output, names.len(), names.len())?, Some(list.finish()?)))
+    }
+}
+
+struct Picture {
+    file: AtomicFile,
+    is_svg: bool,
+}
+
+impl Picture {
+    fn is_named_by(path: &Path) -> bool {
+        matches!(extension(path).as_str(), "svg" | "png")
+    }
+
+    fn open(path: &Path) -> Result<Self> {
+        if !Self::is_named_by(path) {
+            bail!("{}: a heatmap's name must end in .svg or .png", path.display());
+        }
+        Ok(Self { file: AtomicFile::create(path)?, is_svg: extension(path) == "svg" })
+    }
+
+    fn write(mut self, heatmap: &Heatmap) -> std::io::Result<()> {
+        if self.is_svg {
+            heatmap.write_svg(&mut self.file)
+        } else {
+            heatmap.write_png(&mut self.file)
+        }?;
+        self.file.commit()
+    }
+}
+
+/// The paper's Figure 2, and the table that goes with it.
+struct Disagreements {
+    table: PairTable,
+    cutoff: f32,
+}
+
+impl Disagreements {
+    fn open(path: &Path, columns: &Columns, model: &Model) -> Result<Self> {
+        let missing =
+            || Error::NotCalibrated { model: model.info.name.clone(), what: "similarity cut-off" };
+        let cutoff = model.info.cutoff.ok_or_else(missing)?.similarity;
+        Ok(Self { table: PairTable::new(Output::open(Some(path))?, columns.clone(), None), cutoff })
+    }
+
+    /// Computes the matrix that `values` is not, and sets the two side by side.
+    fn contrast<'a>(
+        mut self,
+        members: &Members<'a>,
+        metric: Metric,
+        values: &[f32],
+        context: &Context,
+    ) -> Result<(Heatmap, Vec<Section<'a>>)> {
+        let other = if metric == Metric::Tmscore { Metric::Similarity } else { Metric::Tmscore };
+        let other = write_matrix(members, other, None, true, context)?;
+        let (tm_scores, similarities) =
+            if metric == Metric::Tmscore { (values, &other[..]) } else { (&other[..], values) };
+        let contrast = Contrast::new(&members.proteins, tm_scores, similarities, self.cutoff)?;
+
+        let mut sections = Vec::new();
+        for (title, cells) in [
+            ("Alike by embedding alone", &contrast.embedding_alone),
+            ("Alike by TM-score alone", &contrast.tm_score_alone),
+        ] {
+            let mut section = Section::new(title);
+            self.table.write_all(
+                cells.iter().map(|&cell| members.compare(cell)),
+                context.console,
+                |pair| {
+                    section.offer(pair);
+                    Ok(())
+                },
+            )?;
+            sections.push(section);
+        }
+        self.table.finish()?;
+        context.console.notice(&format_args!(
+            "alike by TM-score (at least {SAME_FOLD_TM_SCORE}) and by similarity (over {:.3}): {} pairs; by similarity alone: {}; by TM-score alone: {}",
+            self.cutoff,
+            contrast.both.len(),
+            contrast.embedding_alone.len(),
+            contrast.tm_score_alone.len(),
+        ));
+        let cells = [contrast.embedding_alone, contrast.tm_score_alone].concat();
+        let panels =
+            [Metric::Tmscore.panel(&contrast.tm_scores), Metric::Similarity.panel(similarities)];
+        let marks = Marks { label: "alike by one score only", cells: &cells };
+        Ok((Heatmap::new(&members.names, &members.names, &panels, marks)?, sections))
+    }
+}

@@ -1,0 +1,43 @@
+//! One file for each command: its flags, and how it calls the libraries.
+
+mod compare;
+mod embed;
+mod index;
+mod inspect;
+mod matrix;
+mod search;
+mod train;
+
+use crate::context::Context;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Rank the targets that resemble each query
+    Search(search::Args),
+    /// Align and score every chain of one input against every chain of another
+    Compare(compare::Args),
+    /// Score all against all, as a table, an array or a heatmap
+    Matrix(matrix::Args),
+    /// Build a database, to search many times
+    Index(index::Args),
+    /// Write the embeddings as .npy, .parquet or .tsv
+    Embed(embed::Args),
+    /// List the protein chains as they are read
+    Inspect(inspect::Args),
+    /// Train a model from a recipe, or resume its training
+    Train(train::Args),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        match self {
+            Self::Search(args) => search::run(&args, context),
+            Self::Compare(args) => compare::run(&args, context),
+            Self::Matrix(args) => matrix::run(&args, context),
+            Self::Index(args) => index::run(&args, context),
+            Self::Embed(args) => embed::run(&args, context),
+            Self::Inspect(args) => inspect::run(&args, context),
+            Self::Train(args) => train::run(&args, context),
+        }
+    }
+}

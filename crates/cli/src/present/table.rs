@@ -1,0 +1,119 @@
+//! A table of pairs, formatted on all cores and written in order.
+
+use std::path::PathBuf;
+
+use embedsim_core::{Comparison, Observer, Result};
+use embedsim_report::{Rows, TableFormat, TableWriter};
+use rayon::prelude::*;
+
+use super::Columns;
+use crate::output::Output;
+
+/// Pairs that are aligned before any of them is written.
+const BATCH: usize = 4096;
+
+const M8_COLUMNS: &str =
+    "query,target,fident,alnlen,mismatch,gapopen,qstart,qend,tstart,tend,evalue,bits";
+
+#[derive(clap::Args)]
+pub struct TableArgs {
+    /// The table's file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Columns, separated by commas, with Foldseek's names; `--columns help` lists them
+    #[arg(long, value_name = "NAMES")]
+    columns: Option<String>,
+    /// The table's layout [default: aligned on a terminal, otherwise tsv]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Tab-separated, with a header
+    Tsv,
+    /// Foldseek's default table: tab-separated, with no header
+    M8,
+}
+
+/// Rows, and why any of them has no alignment.
+#[derive(Default)]
+pub struct Formatted {
+    rows: Rows,
+    reasons: Vec<String>,
+}
+
+impl Columns {
+    pub fn format(&self, pairs: &[Comparison]) -> Result<Formatted> {
+        let mut formatted = Formatted::default();
+        for pair in pairs {
+            formatted.rows.push(self.cells(pair)?);
+            if let Some(reason) = pair.unaligned() {
+                formatted.reasons.push(format!(
+                    "{} and {}: {reason}",
+                    pair.query.name()?,
+                    pair.target.name()?
+                ));
+            }
+        }
+        Ok(formatted)
+    }
+}
+
+pub struct PairTable {
+    pub columns: Columns,
+    pub is_terminal: bool,
+    writer: TableWriter<Output>,
+}
+
+impl PairTable {
+    pub fn open(args: &TableArgs, default_columns: &str) -> anyhow::Result<Self> {
+        let (default_columns, format) = match args.format {
+            Some(Format::M8) => (M8_COLUMNS, Some(TableFormat::TsvWithoutHeader)),
+            Some(Format::Tsv) => (default_columns, Some(TableFormat::Tsv)),
+            None => (default_columns, None),
+        };
+        let columns = Columns::parse(args.columns.as_deref().unwrap_or(default_columns))?;
+        Ok(Self::new(Output::open(args.output.as_deref())?, columns, format))
+    }
+
+    /// With no `format`, it suits the output.
+    pub fn new(output: Output, columns: Columns, format: Option<TableFormat>) -> Self {
+        let format = format.unwrap_or(output.table_format());
+        Self {
+            is_terminal: format == TableFormat::Aligned,
+            writer: TableWriter::new(output, format, &columns.names),
+            columns,
+        }
+    }
+
+    pub fn write(&mut self, formatted: Formatted, observer: &dyn Observer) -> Result<()> {
+        formatted.reasons.iter().for_each(|reason| observer.notice(reason));
+        Ok(self.writer.write_rows(&formatted.rows)?)
+    }
+
+    /// Writes a row for each pair, and then hands the pair on.
+    pub fn write_all<'a>(
+        &mut self,
+        pairs: impl Iterator<Item = Comparison<'a>>,
+        observer: &dyn Observer,
+        mut then: impl FnMut(Comparison<'a>) -> Result<()>,
+    ) -> Result<()> {
+        let mut pairs = pairs.peekable();
+        while pairs.peek().is_some() {
+            let batch: Vec<_> = pairs.by_ref().take(BATCH).collect();
+            let rows = batch
+                .par_chunks(1)
+                .map(|pair| self.columns.format(pair).inspect(|_| observer.advance(1)));
+            rows.collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(|rows| self.write(rows?, observer))?;
+            batch.into_iter().try_for_each(&mut then)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> std::io::Result<()> {
+        self.writer.finish()?.commit()
+    }
+}

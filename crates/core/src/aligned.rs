@@ -1,0 +1,149 @@
+//! Two chains with an alignment, and the scores that follow from it.
+
+use std::sync::OnceLock;
+
+use embedsim_align::{
+    AlignError, Aligner, Alignment, Lddt, MIN_RESIDUES, Mode, Point, Scoring, TmScore, lddt,
+    superpose, tm_align, tm_score,
+};
+use embedsim_database::ResidueVector;
+
+use crate::embedding::residue_cosine;
+use crate::{Protein, Result};
+
+/// How residues are matched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Smith-Waterman on the residues' vectors. It follows hinges and leaves out what is not shared.
+    Embedding,
+    /// The search for the highest TM-score, as TM-align does it. The chains are rigid.
+    Tm,
+}
+
+/// One of the two chains.
+#[derive(Clone)]
+pub struct Side<'a> {
+    /// One letter for each residue.
+    pub sequence: &'a [u8],
+    /// C-alpha positions.
+    pub coordinates: Vec<Point>,
+    pub(crate) vectors: &'a [ResidueVector],
+}
+
+impl<'a> Side<'a> {
+    pub(crate) fn of(protein: Protein<'a>) -> Result<Self> {
+        let entry = protein.entry()?;
+        Ok(Self {
+            sequence: entry.sequence(),
+            coordinates: entry.coordinates()?,
+            vectors: entry.residue_vectors(),
+        })
+    }
+}
+
+/// Why two chains have no alignment.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Unaligned {
+    /// One is too short, or both too long.
+    #[error(transparent)]
+    Refused(#[from] AlignError),
+    /// No residues are alike.
+    #[error("no residues are alike enough to align")]
+    NothingAlike,
+}
+
+/// An alignment that is not empty. Each score is computed when it is first asked for.
+pub struct Aligned<'a> {
+    /// The chain that stays still.
+    pub query: Side<'a>,
+    /// The chain that transforms move.
+    pub target: Side<'a>,
+    /// Their matched residues.
+    pub alignment: Alignment,
+    by_query: OnceLock<TmScore>,
+    by_target: OnceLock<TmScore>,
+    lddt: OnceLock<Lddt>,
+}
+
+impl<'a> Aligned<'a> {
+    pub(crate) fn new(
+        query: Side<'a>,
+        target: Side<'a>,
+        method: Method,
+    ) -> std::result::Result<Self, Unaligned> {
+        for (role, side) in [("query", &query), ("target", &target)] {
+            if side.sequence.len() < MIN_RESIDUES {
+                return Err(AlignError::TooShort { role, residues: side.sequence.len() }.into());
+            }
+        }
+        let by_vectors = Aligner::new(query.vectors, Scoring::default(), Mode::Local)?
+            .align(target.vectors)?
+            .alignment;
+        let aligned = match method {
+            Method::Embedding => Self::from_alignment(query, target, by_vectors),
+            Method::Tm => {
+                let found = tm_align(&query.coordinates, &target.coordinates, Some(&by_vectors))?;
+                let (by_query, by_target) = (found.by_query.into(), found.by_target.into());
+                Self { by_query, by_target, ..Self::from_alignment(query, target, found.alignment) }
+            }
+        };
+        if aligned.alignment.is_empty() { Err(Unaligned::NothingAlike) } else { Ok(aligned) }
+    }
+
+    pub(crate) fn from_alignment(query: Side<'a>, target: Side<'a>, alignment: Alignment) -> Self {
+        Self {
+            query,
+            target,
+            alignment,
+            by_query: OnceLock::new(),
+            by_target: OnceLock::new(),
+            lddt: OnceLock::new(),
+        }
+    }
+
+    /// The TM-score by the query's length, with the superposition that attains it.
+    pub fn tm_by_query(&self) -> &TmScore {
+        self.by_query.get_or_init(|| self.tm_by(self.query.sequence.len()))
+    }
+
+    /// The TM-score by the target's length, with the superposition that attains it.
+    pub fn tm_by_target(&self) -> &TmScore {
+        self.by_target.get_or_init(|| self.tm_by(self.target.sequence.len()))
+    }
+
+    /// The TM-score by the shorter of the two aligned spans.
+    pub fn tm_by_span(&self) -> TmScore {
+        self.tm_by(self.alignment.query_span().len().min(self.alignment.target_span().len()))
+    }
+
+    fn tm_by(&self, length: usize) -> TmScore {
+        tm_score(&self.query.coordinates, &self.target.coordinates, &self.alignment, length)
+    }
+
+    /// The least RMSD of the matched C-alphas, in ångströms.
+    pub fn rmsd(&self) -> f32 {
+        let (query, target) =
+            self.alignment.gather(&self.query.coordinates, &self.target.coordinates);
+        superpose(&query, &target).rmsd
+    }
+
+    /// How well the distances around each query residue are kept.
+    pub fn lddt(&self) -> &Lddt {
+        self.lddt.get_or_init(|| {
+            lddt(&self.query.coordinates, &self.target.coordinates, &self.alignment)
+        })
+    }
+
+    /// The number of matched residues with the same letter.
+    pub fn identical(&self) -> usize {
+        self.alignment.identical(self.query.sequence, self.target.sequence)
+    }
+
+    /// The cosine of each matched pair of residues.
+    pub fn residue_cosines(&self) -> Vec<f32> {
+        let cosine = |&(query, target): &(usize, usize)| {
+            residue_cosine(&self.query.vectors[query], &self.target.vectors[target])
+        };
+        self.alignment.pairs().iter().map(cosine).collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! Embedded chains, in a database on disk or in memory.
+
+use std::io::{Cursor, Seek, Write};
+use std::path::Path;
+
+use embedsim_database::{AtomicFile, Database, Embedding, Entry, PackedEntry, Writer, pack};
+use embedsim_encoder::{Model, POOLED_WIDTH};
+use embedsim_structure::Chain;
+
+use crate::embedding::{embed_and_pack, whole_direction};
+use crate::inputs::Found;
+use crate::{Inputs, Observer, Result};
+
+/// Chains with their embeddings, all from one model.
+pub struct Collection {
+    pub(crate) database: Database,
+}
+
+/// One member of a [`Collection`].
+#[derive(Clone, Copy)]
+pub struct Protein<'a> {
+    database: &'a Database,
+    index: usize,
+}
+
+/// Writes a database of the inputs, and returns how many entries it has. An existing file is
+/// replaced only by a complete one. Entries of another model's database are embedded again.
+pub fn index(
+    inputs: &Inputs,
+    model: &Model,
+    path: &Path,
+    observer: &dyn Observer,
+) -> Result<usize> {
+    let (file, entries) = write(inputs, model, AtomicFile::create(path)?, observer)?;
+    file.commit_synced()?;
+    Ok(entries)
+}
+
+impl Collection {
+    /// Embeds the inputs; or, if they are one whole database, maps it. A database of another
+    /// model is refused.
+    pub fn new(inputs: &Inputs, model: &Model, observer: &dyn Observer) -> Result<Self> {
+        if let Some(path) = inputs.as_one_database() {
+            let database = Database::open(path)?;
+            database.require_model(&stamp(model))?;
+            return Ok(Self { database });
+        }
+        // One that cannot be opened is reported when its turn comes.
+        for database in
+            inputs.databases().iter().filter_map(|input| Database::open(&input.path).ok())
+        {
+            database.require_model(&stamp(model))?;
+        }
+        let (buffer, _) = write(inputs, model, Cursor::new(Vec::new()), observer)?;
+        Ok(Self { database: Database::from_bytes(buffer.into_inner(), "the inputs")? })
+    }
+
+    /// The number of chains.
+    pub fn len(&self) -> usize {
+        self.database.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.database.is_empty()
+    }
+
+    /// The chains in the order they were read.
+    pub fn proteins(&self) -> impl ExactSizeIterator<Item = Protein<'_>> {
+        (0..self.len()).map(|index| self.protein(index))
+    }
+
+    /// The chains in the order of their names, which the order of the inputs cannot change.
+    pub fn sorted(&self) -> Result<Vec<Protein<'_>>> {
+        let mut named = self
+            .proteins()
+            .map(|protein| Ok((protein.name()?, protein)))
+            .collect::<Result<Vec<_>>>()?;
+        named.sort_by_key(|(name, _)| *name);
+        Ok(named.into_iter().map(|(_, protein)| protein).collect())
+    }
+
+    pub(crate) fn protein(&self, index: usize) -> Protein<'_> {
+        Protein { database: &self.database, index }
+    }
+}
+
+/// Reading can fail, because a database's bytes are checked when they are first used.
+impl<'a> Protein<'a> {
+    /// Its name.
+    pub fn name(self) -> Result<&'a str> {
+        Ok(self.database.name(self.index)?)
+    }
+
+    /// The number of its residues.
+    pub fn residues(self) -> Result<usize> {
+        let (segment, position) = self.database.locate(self.index);
+        Ok(segment.lengths()?[position] as usize)
+    }
+
+    /// All that was read of it.
+    pub fn chain(self) -> Result<Chain> {
+        Ok(self.entry()?.chain()?)
+    }
+
+    /// A value that no other protein in memory has.
+    pub fn key(self) -> (usize, usize) {
+        (std::ptr::from_ref(self.database).addr(), self.index)
+    }
+
+    pub(crate) fn entry(self) -> Result<Entry<'a>> {
+        Ok(self.database.entry(self.index)?)
+    }
+
+    /// The unit vector of the whole chain.
+    pub(crate) fn direction(self) -> Result<[f32; POOLED_WIDTH]> {
+        let (segment, position) = self.database.locate(self.index);
+        Ok(whole_direction(&segment.vectors()?[position]))
+    }
+}
+
+/// How a database records the model that made it.
+fn stamp(model: &Model) -> embedsim_database::Model {
+    embedsim_database::Model { id: model.identity(), name: model.info.name.clone() }
+}
+
+fn write<W: Write + Seek>(
+    inputs: &Inputs,
+    model: &Model,
+    output: W,
+    observer: &dyn Observer,
+) -> Result<(W, usize)> {
+    let (mut writer, mut entries) = (Writer::new(output, &stamp(model))?, 0);
+    let pack = |found: Found| match found.stored {
+        Some((database, entry)) if database.model().id == model.identity() => {
+            repack(&found.chain, entry)
+        }
+        _ => embed_and_pack(model, &found.chain),
+    };
+    inputs.for_each_found(observer, pack, |entry| {
+        entries += 1;
+        Ok(writer.append(&entry)?)
+    })?;
+    Ok((writer.finish()?, entries))
+}
+
+fn repack(chain: &Chain, entry: Entry) -> Result<PackedEntry> {
+    let stored = entry.parts()?;
+    let spans = stored.parts.iter().map(|part| part.start as usize..part.end as usize);
+    let parts: Vec<_> = spans.zip(stored.vectors.iter().copied()).collect();
+    Ok(pack(
+        chain,
+        &Embedding { whole: entry.vector()?, parts: &parts, residues: entry.residue_vectors() },
+    ))
+}

@@ -1,0 +1,50 @@
+//! Why a job stops. An input that cannot be read does not stop it: that goes to the observer.
+
+use std::path::PathBuf;
+
+/// The result of a job.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a job stops.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A model file is missing or unusable.
+    #[error("{}: {cause}", path.display())]
+    Model {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The model lacks something that `train` fits on a validation set.
+    #[error("model `{model}` has no {what}; train it with a [validation] section")]
+    NotCalibrated {
+        /// Its name.
+        model: String,
+        /// What it lacks.
+        what: &'static str,
+    },
+    /// None of the inputs gave a chain. The observer has been told why.
+    #[error("no protein chain could be read")]
+    NoChains,
+    /// `DB:NAME` names an entry that is not there.
+    #[error("{}: no entry is named {name}; `embedsim inspect` lists them", path.display())]
+    NoSuchEntry {
+        /// The database.
+        path: PathBuf,
+        /// The name asked for.
+        name: String,
+    },
+    /// A database is damaged, or belongs to another model.
+    #[error(transparent)]
+    Database(#[from] embedsim_database::Error),
+    /// A structure file that the job cannot do without is unreadable.
+    #[error(transparent)]
+    Structure(#[from] embedsim_structure::Error),
+    /// The tensor library failed.
+    #[error(transparent)]
+    Tensor(#[from] candle_core::Error),
+    /// An output could not be written.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}

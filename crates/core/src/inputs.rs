@@ -1,0 +1,164 @@
+//! The chains of any mixture of structure files and databases.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use embedsim_database::{Database, Entry};
+use embedsim_structure::{Chain, DatabaseInput, Event, Models};
+use rayon::prelude::*;
+
+use crate::{Error, Observer, Result};
+
+/// Entries of a database that are decoded at a time.
+const BLOCK: usize = 512;
+
+/// What a user named: files, folders, archives, lists and databases.
+pub struct Inputs {
+    only_spec: Option<PathBuf>,
+    files: embedsim_structure::Inputs,
+}
+
+/// A chain, and the database entry that it was decoded from if it was.
+pub(crate) struct Found<'a> {
+    pub chain: Chain,
+    pub stored: Option<(&'a Database, Entry<'a>)>,
+}
+
+impl Inputs {
+    /// Finds the files. Nothing is read yet, and a spec that leads nowhere fails only then.
+    pub fn new(specs: &[impl AsRef<Path>], models: Models) -> Self {
+        let only_spec = (specs.len() == 1).then(|| specs[0].as_ref().to_owned());
+        Self { only_spec, files: embedsim_structure::Inputs::resolve(specs, models) }
+    }
+
+    /// Runs `map` on every chain, on all cores, and hands the results to `sink` in a fixed order.
+    /// Memory does not grow with the number of chains. It is an error if there are none.
+    pub fn for_each_chain<T: Send>(
+        &self,
+        observer: &dyn Observer,
+        map: impl Fn(Chain) -> Result<T> + Sync,
+        sink: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_found(observer, |found| map(found.chain), sink)
+    }
+
+    /// The databases among the inputs.
+    pub(crate) fn databases(&self) -> &[DatabaseInput] {
+        self.files.databases()
+    }
+
+    /// The database's path, if the inputs are one whole database and nothing else.
+    pub(crate) fn as_one_database(&self) -> Option<&Path> {
+        match (&self.only_spec, self.databases()) {
+            (Some(spec), [DatabaseInput { path, selection: None }]) if spec == path => Some(path),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn for_each_found<T: Send>(
+        &self,
+        observer: &dyn Observer,
+        map: impl Fn(Found) -> Result<T> + Sync,
+        mut sink: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let chosen = self
+            .databases()
+            .iter()
+            .filter_map(|input| Chosen::open(input).map_err(|error| observer.failure(&error)).ok());
+        let chosen: Vec<_> = chosen.collect();
+        observer.begin(
+            "reading",
+            self.files.file_count()
+                + chosen.iter().map(|chosen| chosen.entries.len()).sum::<usize>(),
+        );
+
+        let mut is_empty = true;
+        let mut sink = |item| {
+            is_empty = false;
+            sink(item)
+        };
+        let mut shared_names = names_in_several(&chosen)?;
+        let map_file = |chain: Chain| {
+            ((!chosen.is_empty()).then(|| chain.name.clone()), map(Found { chain, stored: None }))
+        };
+        self.files.read(map_file, |event| -> Result<()> {
+            match event {
+                Event::Item((name, item)) => {
+                    shared_names.extend(name);
+                    sink(item?)?;
+                }
+                Event::Notice(notice) => observer.notice(&notice),
+                Event::Failure(error) => observer.failure(&error),
+                Event::FileDone => observer.advance(1),
+            }
+            Ok(())
+        })?;
+        for chosen in &chosen {
+            for block in chosen.entries.chunks(BLOCK) {
+                let items =
+                    block.par_iter().map(|&index| map(chosen.decode(index, &shared_names)?));
+                items.collect::<Vec<_>>().into_iter().try_for_each(|item| sink(item?))?;
+                observer.advance(block.len());
+            }
+        }
+        if is_empty { Err(Error::NoChains) } else { Ok(()) }
+    }
+}
+
+/// The wanted entries of one database.
+struct Chosen<'a> {
+    input: &'a DatabaseInput,
+    database: Database,
+    entries: Vec<usize>,
+}
+
+impl<'a> Chosen<'a> {
+    /// In `DB:NAME`, what would be a file's chain is an entry's name.
+    fn open(input: &'a DatabaseInput) -> Result<Self> {
+        let database = Database::open(&input.path)?;
+        let mut entries = Vec::new();
+        for index in 0..database.len() {
+            let name = database.name(index)?;
+            if input.selection.as_ref().is_none_or(|selection| selection.chain == name) {
+                entries.push(index);
+            }
+        }
+        match &input.selection {
+            Some(selection) if entries.is_empty() => {
+                Err(Error::NoSuchEntry { path: input.path.clone(), name: selection.chain.clone() })
+            }
+            _ => Ok(Self { input, database, entries }),
+        }
+    }
+
+    /// An entry whose name is not its own among the inputs has the database's path put before it.
+    fn decode(&self, index: usize, shared_names: &HashSet<String>) -> Result<Found<'_>> {
+        let entry = self.database.entry(index)?;
+        let mut found = Found { chain: entry.chain()?, stored: Some((&self.database, entry)) };
+        if let Some(selection) =
+            self.input.selection.as_ref().filter(|selection| selection.range.is_some())
+        {
+            let chain = selection
+                .cut(&found.chain)
+                .map_err(|cause| cause.in_file(self.input.path.to_string_lossy()))?;
+            found = Found { chain, stored: None };
+        }
+        if shared_names.contains(&found.chain.name) {
+            found.chain.name = format!("{}/{}", self.input.path.display(), found.chain.name);
+        }
+        Ok(found)
+    }
+}
+
+fn names_in_several(chosen: &[Chosen]) -> Result<HashSet<String>> {
+    let (mut homes, mut shared) = (HashMap::new(), HashSet::new());
+    for Chosen { input, database, entries } in if chosen.len() > 1 { chosen } else { &[] } {
+        for &index in entries {
+            let name = database.name(index)?;
+            if *homes.entry(name).or_insert(&input.path) != &input.path {
+                shared.insert(name.to_owned());
+            }
+        }
+    }
+    Ok(shared)
+}

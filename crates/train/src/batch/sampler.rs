@@ -1,0 +1,101 @@
+//! Chooses the entries of each batch.
+
+use rand::Rng;
+use rand::distr::weighted::WeightedIndex;
+use rand::seq::IndexedRandom;
+
+use super::augment::{augmented, mirrored};
+use super::pairs::PairAligner;
+use super::{Batch, Pair, Random};
+use crate::data::{Corpus, Hierarchy};
+use crate::recipe::Recipe;
+
+/// An entry of a narrowest group of `n` is drawn `n` to this power less often, so that a few large
+/// families do not take over.
+const FAMILY_DAMPING: f64 = 0.6;
+/// Likewise for the number of entries among its relatives.
+const RELATIVES_DAMPING: f64 = 0.1;
+/// Draws made in search of a relative from another family.
+const PARTNER_TRIES: usize = 8;
+/// The share of batches that hold a mirror image.
+const MIRRORED_SHARE: f64 = 0.25;
+
+pub struct Sampler<'a> {
+    recipe: &'a Recipe,
+    corpus: &'a Corpus,
+    hierarchy: Option<&'a Hierarchy>,
+    entries: WeightedIndex<f64>,
+    aligner: PairAligner,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(recipe: &'a Recipe, corpus: &'a Corpus, hierarchy: Option<&'a Hierarchy>) -> Self {
+        let weight = |entry: usize| {
+            let Some(hierarchy) = hierarchy else { return 1.0 };
+            let Some(groups) = &hierarchy.groups_of[entry] else { return 0.0 };
+            let size = |level: usize| hierarchy.levels[level].members[groups[level]].len() as f64;
+            size(groups.len() - 1).powf(-FAMILY_DAMPING)
+                * size(hierarchy.relatives_level()).powf(-RELATIVES_DAMPING)
+        };
+        let entries =
+            WeightedIndex::new((0..corpus.len()).map(weight)).expect("some entry has a label");
+        Self { recipe, corpus, hierarchy, entries, aligner: PairAligner::default() }
+    }
+
+    pub fn draw(&self, random: &mut Random) -> Batch {
+        let mut batch = Batch::default();
+        while batch.residues() < self.recipe.batch.residues {
+            let entry = random.sample(&self.entries);
+            match self.partner(entry, random) {
+                Some(partner) => {
+                    self.add_pair(&mut batch, [entry.min(partner), entry.max(partner)], random)
+                }
+                None => _ = self.add(&mut batch, entry, random),
+            }
+        }
+        batch.proteins = batch.samples.len();
+        if self.recipe.losses.mirror.is_some() && random.random_bool(MIRRORED_SHARE) {
+            batch.mirror = Some([0, batch.add(mirrored(&batch.samples[0]))]);
+        }
+        batch
+    }
+
+    fn add(&self, batch: &mut Batch, entry: usize, random: &mut Random) -> usize {
+        batch.add(augmented(
+            entry,
+            self.corpus.trace(entry),
+            &self.recipe.augment,
+            &self.recipe.batch,
+            random,
+        ))
+    }
+
+    fn add_pair(&self, batch: &mut Batch, entries: [usize; 2], random: &mut Random) {
+        let samples = entries.map(|entry| self.add(batch, entry, random));
+        let kept = samples.map(|sample| batch.samples[sample].kept.clone());
+        let within_samples = |residues: &[u16; 2]| {
+            let [first, second] = [0, 1].map(|side| {
+                let residue = usize::from(residues[side]);
+                kept[side].contains(&residue).then(|| residue - kept[side].start)
+            });
+            Some([first?, second?])
+        };
+        let matches =
+            self.aligner.matches(self.corpus, entries).iter().filter_map(within_samples).collect();
+        batch.pairs.push(Pair { samples, matches });
+    }
+
+    /// A relative to align `entry` with: as distant a one as a few draws from its group find.
+    fn partner(&self, entry: usize, random: &mut Random) -> Option<usize> {
+        let (settings, hierarchy) = (self.recipe.losses.residues.as_ref()?, self.hierarchy?);
+        if !random.random_bool(settings.paired) {
+            return None;
+        }
+        let level =
+            if random.random_bool(settings.distant) { 0 } else { hierarchy.relatives_level() };
+        let group = &hierarchy.levels[level].members[hierarchy.groups_of[entry].as_ref()?[level]];
+        let drawn =
+            group.choose_multiple(random, PARTNER_TRIES).copied().filter(|&other| other != entry);
+        drawn.min_by_key(|&other| hierarchy.shared_level(entry, other))
+    }
+}

@@ -1,0 +1,131 @@
+//! A table of entry names and labels, as people save it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// Labels by entry name.
+pub struct LabelTable {
+    pub path: PathBuf,
+    /// Each name's rows: their lines and labels.
+    rows: HashMap<String, Vec<(u64, Vec<String>)>>,
+}
+
+impl LabelTable {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
+        Self::parse(&text, path)
+    }
+
+    /// Rows are judged only when their name is asked for, so titles, headers and totals do no harm.
+    fn parse(text: &str, path: &Path) -> Result<Self> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let lines_with =
+            |delimiter: char| text.lines().filter(|line| line.trim().contains(delimiter)).count();
+        let most = text.lines().filter(|line| !line.trim().is_empty()).count().div_ceil(2);
+        let delimiter = ['\t', ';', ',', '|']
+            .into_iter()
+            .find(|&delimiter| lines_with(delimiter) >= most)
+            .unwrap_or(' ');
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(delimiter as u8)
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(text.as_bytes());
+
+        let mut rows: HashMap<_, Vec<_>> = HashMap::new();
+        for record in reader.records() {
+            let record = record.map_err(|error| Error::file(path, error))?;
+            let line = record.position().map_or(0, csv::Position::line);
+            if record.iter().any(|cell| cell.contains('\n')) {
+                return Err(Error::file(
+                    path,
+                    format!("line {line}: a quoted cell runs past the end of the line"),
+                ));
+            }
+            let mut cells = record
+                .iter()
+                .map(|cell| cell.trim_matches('"').to_owned())
+                .filter(|cell| !cell.is_empty());
+            if let Some(name) = cells.next() {
+                rows.entry(name).or_default().push((line, cells.collect()));
+            }
+        }
+        Ok(Self { path: path.to_owned(), rows })
+    }
+
+    /// The dot-separated fields of an entry's label, of which there must be `least`; `None` if it
+    /// has no label.
+    pub fn fields(&self, name: &str, least: usize) -> Result<Option<Vec<&str>>> {
+        let Some([(line, cells), others @ ..]) = self.rows.get(name).map(Vec::as_slice) else {
+            return Ok(None);
+        };
+        let fault = |cause: String| Err(Error::file(&self.path, format!("line {line}: {cause}")));
+        if let Some((other_line, _)) = others.iter().find(|(_, other)| other != cells) {
+            return fault(format!("`{name}` has another label on line {other_line}"));
+        }
+        let label = match &cells[..] {
+            [] => return Ok(None),
+            [label]
+                if ["NA", "N/A", "#N/A", "NULL", "None", "nan", "NaN", "-"]
+                    .contains(&label.as_str()) =>
+            {
+                return Ok(None);
+            }
+            [label] => label,
+            _ => {
+                return fault(format!(
+                    "expected a name and a label, but found {} columns",
+                    cells.len() + 1
+                ));
+            }
+        };
+        let fields: Vec<_> = label.split('.').collect();
+        if fields.len() < least {
+            return fault(format!(
+                "`{label}` has {} dot-separated fields, and `data.levels` needs {least}",
+                fields.len()
+            ));
+        }
+        Ok(Some(fields))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn label_of_b(text: &str) -> Result<Option<String>> {
+        Ok(LabelTable::parse(text, Path::new("t"))?.fields("b", 2)?.map(|fields| fields.join(".")))
+    }
+
+    #[test]
+    fn reads_tables_as_people_save_them() {
+        let tables = [
+            "a\tx.1\nb\ty.2\n",
+            "\u{feff}b,y.2\r\na,x.1",
+            "My labels, 2026\n\nname;label\n\"a\";\"x.1\";\n\"b\";\"y.2\";\n;;\n",
+            "a   x.1\r b   y.2 \r",
+            "b\ty.2\nb\ty.2\n",
+        ];
+        for table in tables {
+            assert_eq!(label_of_b(table).unwrap().as_deref(), Some("y.2"), "{table:?}");
+        }
+        assert_eq!(label_of_b("a,x.1\nb,NA\n").unwrap(), None);
+    }
+
+    #[test]
+    fn names_the_line_of_a_fault() {
+        let faults = [
+            ("a,x.1\nb,y.2\nb,y.3\n", "line 2: `b` has another label on line 3"),
+            ("a,x.1\nb,y\n", "line 2: `y` has 1 dot-separated"),
+            ("b,y.2,z\n", "line 1: expected a name and a label"),
+            ("a,\"x.1\nb,y.2\n", "line 1: a quoted cell"),
+        ];
+        for (table, message) in faults {
+            assert!(label_of_b(table).unwrap_err().to_string().contains(message), "{table:?}");
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The structures and labels that a run learns from or is judged on.
+
+mod corpus;
+mod hierarchy;
+mod label_table;
+
+pub use corpus::Corpus;
+pub use hierarchy::Hierarchy;
+pub use label_table::LabelTable;

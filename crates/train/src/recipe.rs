@@ -1,0 +1,293 @@
+//! The TOML file that says what to train on and how. `docs/training.md` describes each key.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use embedsim_encoder::Architecture;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// A checked recipe.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    /// The model's name; by default the recipe file's.
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub(crate) seed: u64,
+    /// A model whose weights to start from.
+    pub(crate) start_from: Option<PathBuf>,
+    pub(crate) data: Data,
+    #[serde(default)]
+    pub(crate) model: Architecture,
+    pub(crate) schedule: Schedule,
+    #[serde(default)]
+    pub(crate) batch: BatchSize,
+    #[serde(default)]
+    pub(crate) augment: Augment,
+    #[serde(default)]
+    pub(crate) optimiser: Optimiser,
+    pub(crate) losses: Losses,
+    pub(crate) validation: Option<Validation>,
+    #[serde(skip)]
+    pub(crate) text: String,
+    /// What relative paths start from.
+    #[serde(skip)]
+    base: PathBuf,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Data {
+    pub structures: PathBuf,
+    pub labels: Option<PathBuf>,
+    /// How many dot-separated fields of a label name each level, broadest first.
+    #[serde(default)]
+    pub levels: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Schedule {
+    pub steps: Option<u64>,
+    pub epochs: Option<f64>,
+    pub minutes: Option<f64>,
+    pub checkpoint_steps: u64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { steps: None, epochs: None, minutes: None, checkpoint_steps: 500 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BatchSize {
+    /// Batches of a step, which run side by side.
+    pub shards: u64,
+    pub residues: usize,
+    pub shortest: usize,
+    pub longest: usize,
+}
+
+impl Default for BatchSize {
+    fn default() -> Self {
+        Self { shards: 2, residues: 3072, shortest: 20, longest: 500 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Augment {
+    pub noise: f32,
+    pub bend: f32,
+    pub crop: f64,
+    pub hide_sequence: f64,
+    pub hide_residues: f64,
+}
+
+impl Default for Augment {
+    fn default() -> Self {
+        Self { noise: 0.25, bend: 1.5, crop: 0.4, hide_sequence: 0.15, hide_residues: 0.3 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Optimiser {
+    pub learning_rate: f32,
+    pub weight_decay: f32,
+    pub warm_up_steps: u64,
+    pub decay_share: f64,
+}
+
+impl Default for Optimiser {
+    fn default() -> Self {
+        Self { learning_rate: 4e-3, weight_decay: 0.05, warm_up_steps: 60, decay_share: 0.6 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Losses {
+    pub labels: Option<LabelLoss>,
+    pub residues: Option<ResidueLoss>,
+    pub mirror: Option<MirrorLoss>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LabelLoss {
+    pub weight: f64,
+    pub scale: f32,
+    /// Random windows of each chain that are classified beside the whole.
+    pub windows: usize,
+}
+
+impl Default for LabelLoss {
+    fn default() -> Self {
+        Self { weight: 1.0, scale: 18.0, windows: 1 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ResidueLoss {
+    pub weight: f64,
+    pub scale: f32,
+    pub anchors: usize,
+    /// The share of drawn chains that bring a relative.
+    pub paired: f64,
+    /// The share of those relatives that come from the broadest level.
+    pub distant: f64,
+}
+
+impl Default for ResidueLoss {
+    fn default() -> Self {
+        Self { weight: 1.0, scale: 12.0, anchors: 512, paired: 0.7, distant: 0.2 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MirrorLoss {
+    pub weight: f64,
+}
+
+impl Default for MirrorLoss {
+    fn default() -> Self {
+        Self { weight: 1.0 }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Validation {
+    pub queries: PathBuf,
+    pub targets: PathBuf,
+    /// By default those of the training data.
+    pub labels: Option<PathBuf>,
+    /// Steps between validations; by default there is one at the end only.
+    pub steps: Option<u64>,
+}
+
+impl Recipe {
+    /// Reads and checks a recipe. Its relative paths start from `base`, or else from its own folder.
+    pub fn read(path: &Path, base: Option<&Path>) -> Result<Self> {
+        let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
+        let mut recipe: Self = toml::from_str(&text)
+            .map_err(|error| Error::file(path, error.to_string().trim_end()))?;
+        recipe.check().map_err(|cause| Error::file(path, cause))?;
+        recipe.text = text;
+        recipe.base = base.or(path.parent()).unwrap_or(path).to_owned();
+        if recipe.name.is_empty() {
+            recipe.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        Ok(recipe)
+    }
+
+    /// Where a path of the recipe leads.
+    pub(crate) fn locate(&self, path: &Path) -> PathBuf {
+        self.base.join(path)
+    }
+
+    /// The settings that a run must keep to be resumed: all but its length and its reports.
+    pub(crate) fn settings(&self) -> serde_json::Value {
+        serde_json::json!({
+            "seed": self.seed,
+            "model": self.model,
+            "batch": self.batch,
+            "augment": self.augment,
+            "optimiser": self.optimiser,
+            "losses": self.losses,
+        })
+    }
+
+    fn check(&self) -> std::result::Result<(), String> {
+        self.model.validate().map_err(|cause| format!("in [model], {cause}"))?;
+        for (key, value, range) in self.numbers() {
+            if !range.contains(&value) {
+                return Err(format!("`{key}` must be from {} to {}", range.start(), range.end()));
+            }
+        }
+        let Self { data, schedule, losses, .. } = self;
+        let faults = [
+            (
+                schedule.steps.is_none() && schedule.epochs.is_none() && schedule.minutes.is_none(),
+                "[schedule] needs `steps`, `epochs` or `minutes`",
+            ),
+            (
+                losses.labels.is_none() && losses.residues.is_none(),
+                "[losses] needs `labels` or `residues`",
+            ),
+            (
+                data.labels.is_none() && losses.labels.is_some(),
+                "[losses.labels] needs `data.labels`",
+            ),
+            (
+                data.labels.is_none() && losses.residues.is_some(),
+                "[losses.residues] needs `data.labels` to find relatives",
+            ),
+            (
+                data.labels.is_none()
+                    && self
+                        .validation
+                        .as_ref()
+                        .is_some_and(|validation| validation.labels.is_none()),
+                "[validation] needs `validation.labels` or `data.labels`",
+            ),
+            (
+                data.levels.contains(&0) || !data.levels.is_sorted_by(|a, b| a < b),
+                "`data.levels` must rise from 1 or more",
+            ),
+        ];
+        faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, cause)| Err(cause.into()))
+    }
+
+    /// Each number, with its key and its limits.
+    fn numbers(&self) -> Vec<(&'static str, f64, RangeInclusive<f64>)> {
+        let Self { schedule, batch, augment, optimiser, losses, .. } = self;
+        let mut numbers = vec![
+            ("schedule.checkpoint_steps", schedule.checkpoint_steps as f64, 1.0..=1e12),
+            ("batch.shards", batch.shards as f64, 1.0..=1024.0),
+            ("batch.residues", batch.residues as f64, 1.0..=1e5),
+            ("batch.shortest", batch.shortest as f64, 4.0..=batch.longest as f64),
+            ("batch.longest", batch.longest as f64, 4.0..=1e4),
+            ("augment.noise", augment.noise.into(), 0.0..=5.0),
+            ("augment.bend", augment.bend.into(), 0.0..=10.0),
+            ("augment.crop", augment.crop, 0.0..=0.9),
+            ("augment.hide_sequence", augment.hide_sequence, 0.0..=1.0),
+            ("augment.hide_residues", augment.hide_residues, 0.0..=1.0),
+            ("optimiser.learning_rate", optimiser.learning_rate.into(), 0.0..=1e30),
+            ("optimiser.weight_decay", optimiser.weight_decay.into(), 0.0..=10.0),
+            ("optimiser.decay_share", optimiser.decay_share, 0.001..=1.0),
+        ];
+        numbers.extend(schedule.epochs.map(|epochs| ("schedule.epochs", epochs, 0.0..=1e9)));
+        numbers.extend(schedule.minutes.map(|minutes| ("schedule.minutes", minutes, 0.0..=1e9)));
+        let validation_steps = self.validation.as_ref().and_then(|validation| validation.steps);
+        numbers
+            .extend(validation_steps.map(|steps| ("validation.steps", steps as f64, 1.0..=1e12)));
+        if let Some(loss) = &losses.labels {
+            numbers.push(("losses.labels.weight", loss.weight, WEIGHTS));
+            numbers.push(("losses.labels.scale", loss.scale.into(), SCALES));
+            numbers.push(("losses.labels.windows", loss.windows as f64, 0.0..=16.0));
+        }
+        if let Some(loss) = &losses.residues {
+            numbers.push(("losses.residues.weight", loss.weight, WEIGHTS));
+            numbers.push(("losses.residues.scale", loss.scale.into(), SCALES));
+            numbers.push(("losses.residues.anchors", loss.anchors as f64, 1.0..=1e4));
+            numbers.push(("losses.residues.paired", loss.paired, 0.01..=1.0));
+            numbers.push(("losses.residues.distant", loss.distant, 0.0..=1.0));
+        }
+        numbers.extend(
+            losses.mirror.iter().map(|loss| ("losses.mirror.weight", loss.weight, WEIGHTS)),
+        );
+        numbers
+    }
+}
+
+const WEIGHTS: RangeInclusive<f64> = 0.0..=1000.0;
+const SCALES: RangeInclusive<f64> = 1.0..=25.0;

@@ -1,0 +1,261 @@
+//! The training loop.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use embedsim_core::Observer;
+use embedsim_database::AtomicFile;
+use embedsim_encoder::{Model, ModelInfo};
+
+use crate::data::{Corpus, Hierarchy, LabelTable};
+use crate::learning::{Problem, Progress, State, learning_rate, update};
+use crate::recipe::Schedule;
+use crate::validation::Validator;
+use crate::{Error, Recipe, Result};
+
+/// Steps between lines of the log.
+const REPORT_STEPS: u64 = 100;
+
+/// Where a run stands when [`train`] returns.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The model file.
+    pub model: PathBuf,
+    /// Whether the schedule is complete. If not, the same call goes on from here.
+    pub is_finished: bool,
+    /// How far it has come.
+    pub progress: Progress,
+}
+
+/// Trains into `folder`, going on from its checkpoint if it has one, until the recipe's schedule
+/// is complete or `pause_after` has passed.
+pub fn train(
+    recipe: &Recipe,
+    folder: &Path,
+    pause_after: Option<Duration>,
+    observer: &dyn Observer,
+) -> Result<Outcome> {
+    let started = Instant::now();
+    let read_table = |path: &PathBuf| LabelTable::read(&recipe.locate(path));
+    let table = recipe.data.labels.as_ref().map(read_table).transpose()?;
+    let validation_table = recipe
+        .validation
+        .as_ref()
+        .and_then(|settings| settings.labels.as_ref())
+        .map(read_table)
+        .transpose()?;
+    let start_from = recipe
+        .start_from
+        .as_ref()
+        .map(|path| starting_model(recipe, &recipe.locate(path)))
+        .transpose()?;
+
+    let corpus =
+        Corpus::read(&recipe.locate(&recipe.data.structures), recipe.batch.shortest, observer)?;
+    let hierarchy = table
+        .as_ref()
+        .map(|table| Hierarchy::new(corpus.names(), table, &recipe.data.levels))
+        .transpose()?;
+    let validator = recipe.validation.as_ref().zip(validation_table.as_ref().or(table.as_ref()));
+    let validator = validator
+        .map(|(settings, table)| {
+            Validator::new(recipe, settings, table, hierarchy.as_ref(), observer)
+        })
+        .transpose()?;
+
+    let problem = Problem::new(recipe, &corpus, hierarchy.as_ref());
+    let mut run = Run::open(&problem, folder, start_from.as_ref(), validator, observer)?;
+    run.log(&describe(&corpus, hierarchy.as_ref()))?;
+    let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
+    let validation_steps = recipe.validation.as_ref().and_then(|settings| settings.steps);
+    loop {
+        let (progress, is_late) =
+            (run.state.progress, pause_after.is_some_and(|limit| started.elapsed() >= limit));
+        let is_finished = share_done(progress) >= 1.0;
+        if is_finished || is_late {
+            run.report(share_done(progress))?;
+            return Ok(Outcome { model: run.save(true)?, is_finished, progress });
+        }
+        run.step(share_done(progress))?;
+
+        let progress = run.state.progress;
+        let is_due =
+            |interval: u64| progress.steps.is_multiple_of(interval) && share_done(progress) < 1.0;
+        if is_due(REPORT_STEPS) {
+            run.report(share_done(progress))?;
+        }
+        let validates = validation_steps.is_some_and(is_due);
+        if validates || is_due(recipe.schedule.checkpoint_steps) {
+            run.save(validates)?;
+        }
+    }
+}
+
+/// The share of the schedule that is done: of whichever of its limits is nearest.
+fn share_done(schedule: &Schedule, progress: Progress, entries: usize) -> f64 {
+    let limits = [
+        (progress.steps as f64, schedule.steps.map(|steps| steps as f64)),
+        (progress.entries as f64 / entries as f64, schedule.epochs),
+        (progress.seconds / 60.0, schedule.minutes),
+    ];
+    limits
+        .into_iter()
+        .filter_map(|(done, limit)| Some((done / limit?).min(1.0)))
+        .fold(0.0, f64::max)
+}
+
+fn starting_model(recipe: &Recipe, path: &Path) -> Result<Model> {
+    let model = embedsim_core::read_model(path)?;
+    if model.info.architecture != recipe.model {
+        return Err(Error::file(
+            path,
+            format!("its sizes are not the recipe's: {:?}", model.info.architecture),
+        ));
+    }
+    Ok(model)
+}
+
+fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
+    let Some(hierarchy) = hierarchy else { return format!("{} chains", corpus.len()) };
+    let groups = hierarchy
+        .levels
+        .iter()
+        .map(|level| format!("{} groups at depth {}", level.names.len(), level.depth));
+    let mut text = format!("{} chains in {}", corpus.len(), groups.collect::<Vec<_>>().join(", "));
+    let unlabelled: Vec<_> =
+        corpus.names().zip(&hierarchy.groups_of).filter(|(_, groups)| groups.is_none()).collect();
+    if let [(example, _), ..] = unlabelled[..] {
+        _ = write!(
+            text,
+            "; {} have no label and are left out, such as `{example}`",
+            unlabelled.len()
+        );
+    }
+    text
+}
+
+/// A run and its folder.
+struct Run<'a> {
+    problem: &'a Problem<'a>,
+    state: State,
+    validator: Option<Validator>,
+    folder: &'a Path,
+    /// Locked, so that two runs never share a folder.
+    log: File,
+    observer: &'a dyn Observer,
+    /// Where the last report left off, and each term's losses since.
+    reported: Progress,
+    losses: BTreeMap<&'static str, Vec<f32>>,
+}
+
+impl<'a> Run<'a> {
+    const CHECKPOINT: &'static str = "checkpoint.safetensors";
+    const MODEL: &'static str = "model.safetensors";
+
+    fn open(
+        problem: &'a Problem,
+        folder: &'a Path,
+        start_from: Option<&Model>,
+        validator: Option<Validator>,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let log = std::fs::create_dir_all(folder)
+            .and_then(|()| File::options().create(true).append(true).open(folder.join("log.txt")));
+        let log = log.map_err(|error| Error::file(folder, error))?;
+        log.try_lock().map_err(|error| {
+            Error::file(folder, format!("is another run training here? ({error})"))
+        })?;
+        let checkpoint = folder.join(Self::CHECKPOINT);
+        let state = if checkpoint.exists() {
+            State::resume(problem, &checkpoint)?
+        } else if folder.join(Self::MODEL).exists() {
+            return Err(Error::file(
+                folder,
+                "it holds a model but no checkpoint to resume; train into another folder",
+            ));
+        } else {
+            State::new(problem, start_from.map(Model::weights))?
+        };
+        let mut run = Self {
+            problem,
+            reported: state.progress,
+            state,
+            validator,
+            folder,
+            log,
+            observer,
+            losses: BTreeMap::new(),
+        };
+        if run.reported.steps > 0 {
+            run.log(&format!("resuming after step {}", run.reported.steps))?;
+        }
+        Ok(run)
+    }
+
+    fn step(&mut self, share_done: f64) -> Result<()> {
+        let (started, settings) = (Instant::now(), &self.problem.recipe.optimiser);
+        let gradients = self.problem.gradients(&self.state)?;
+        let rate = learning_rate(settings, self.state.progress.steps, share_done);
+        update(&mut self.state, &gradients.of_weights, settings, rate)?;
+
+        let progress = &mut self.state.progress;
+        progress.steps += 1;
+        progress.entries += gradients.entries;
+        progress.residues += gradients.residues;
+        progress.seconds += started.elapsed().as_secs_f64();
+        gradients
+            .losses
+            .into_iter()
+            .for_each(|(name, loss)| self.losses.entry(name).or_default().push(loss));
+        Ok(())
+    }
+
+    /// Logs the mean losses and the speed since the last report.
+    fn report(&mut self, share_done: f64) -> Result<()> {
+        let (now, before) =
+            (self.state.progress, std::mem::replace(&mut self.reported, self.state.progress));
+        if now.steps == before.steps {
+            return Ok(());
+        }
+        let mut line =
+            format!("step {} ({:.0}%, {:.0} s)", now.steps, 100.0 * share_done, now.seconds);
+        for (name, losses) in std::mem::take(&mut self.losses) {
+            _ = write!(line, "  {name} {:.3}", losses.iter().sum::<f32>() / losses.len() as f32);
+        }
+        let speed = (now.residues - before.residues) as f64 / (now.seconds - before.seconds);
+        self.log(&format!("{line}  {speed:.0} residues/s"))
+    }
+
+    /// Writes the checkpoint and the model, and returns the model's path.
+    fn save(&mut self, validates: bool) -> Result<PathBuf> {
+        self.state.save(self.problem, &self.folder.join(Self::CHECKPOINT))?;
+        let (recipe, steps) = (self.problem.recipe, self.state.progress.steps);
+        let info = ModelInfo {
+            name: recipe.name.clone(),
+            architecture: recipe.model,
+            recipe: recipe.text.clone(),
+            steps,
+            cutoff: None,
+        };
+        let mut model = Model::new(info, self.state.weights.clone())?;
+        if let Some(validator) = self.validator.as_ref().filter(|_| validates) {
+            let (sensitivities, cutoff) = validator.judge(&model)?;
+            model.info.cutoff = cutoff;
+            self.log(&format!("step {steps}  validation {sensitivities}"))?;
+        }
+        let path = self.folder.join(Self::MODEL);
+        let mut file = AtomicFile::create(&path)?;
+        file.write_all(&model.to_bytes())?;
+        file.commit_synced()?;
+        Ok(path)
+    }
+
+    fn log(&mut self, line: &str) -> Result<()> {
+        self.observer.notice(&line);
+        Ok(writeln!(self.log, "{line}")?)
+    }
+}
