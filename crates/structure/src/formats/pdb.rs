@@ -34,7 +34,8 @@ fn field(line: &[u8], range: Range<usize>) -> &[u8] {
 #[inline]
 fn is_atom(line: &[u8]) -> bool {
     // Serial numbers past 99,999 may spill into the record name.
-    matches!(line, [b'A', b'T', b'O', b'M', b' ' | b'0'..=b'9', ..]) || line.starts_with(b"HETATM")
+    matches!(line, [b'A', b'T', b'O', b'M', b'\t' | b' ' | b'0'..=b'9' | 0x80.., ..])
+        || line.starts_with(b"HETATM")
 }
 
 /// Whether some line is a record that only PDB files have.
@@ -67,6 +68,7 @@ pub fn parse(text: &[u8], sink: &mut impl AtomSink) -> Result<Header, Fault> {
         }
         match field(line, 0..6) {
             [b'T', b'E', b'R'] | [b'T', b'E', b'R', b' ', ..] => place.segment += 1,
+            b"ATOM" | b"HETAT" => return Err(fault(misaligned())),
             b"MODEL" => (model_ended, model_number) = (true, numbers::parse(field(line, 6..72))),
             // Trajectories from VMD separate their frames by END alone.
             b"ENDMDL" | b"END" => model_ended = true,
@@ -95,6 +97,10 @@ fn is_cut_short(last: &[u8], previous_atom: &[u8]) -> bool {
     }
 }
 
+fn misaligned() -> Cause {
+    Cause::Malformed("an indent, a tab or a non-ASCII character shifts the atom's columns".into())
+}
+
 /// An ATOM or HETATM record.
 struct AtomLine<'a> {
     line: &'a [u8],
@@ -110,6 +116,11 @@ impl<'a> AtomLine<'a> {
                 "the atom record is truncated: it has {} of at least {COORDINATES_END} columns",
                 line.len()
             )));
+        }
+        // A fold, unlike `all`, is vectorised.
+        if !line[..COORDINATES_END].iter().fold(true, |ok, byte| ok & (b' '..=b'~').contains(byte))
+        {
+            return Err(misaligned());
         }
         let is_amino_acid = |name| amino_acids::letter(name).is_some();
         let wide_chain = line[20] != b' '

@@ -1,8 +1,8 @@
 //! Text files that name inputs: lists of paths, and pairs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::selection::locate;
+use super::selection::{Selection, locate};
 use crate::compression;
 use crate::error::{Cause, Error};
 
@@ -17,13 +17,32 @@ pub(super) fn lines(bytes: &[u8]) -> Vec<(usize, String)> {
     telling.map(|(number, line)| (number, line.to_owned())).collect()
 }
 
-pub(super) fn unquoted(text: &str) -> &str {
+/// Whether `content` is text, and names something that exists early on.
+pub(super) fn is_list(list: &Path, content: &[u8]) -> bool {
+    const OPENING_BYTES: usize = 1 << 16;
+    let opening = lines(&content[..content.len().min(OPENING_BYTES)]);
+    opening.iter().all(|(_, line)| !line.contains('\0'))
+        && opening.iter().any(|(_, line)| locate_line(list, line) != Err(Cause::NotFound))
+}
+
+/// The path and the selector on a line of `list`.
+pub(super) fn locate_line(list: &Path, line: &str) -> Result<(PathBuf, Option<Selection>), Cause> {
+    let entry = unquoted(line);
+    // Other formats close their records with `//` or `.`, which must not stand for whole folders.
+    let path = entry.split(':').next().unwrap_or(entry);
+    if path.chars().all(|c| c == '.' || std::path::is_separator(c)) {
+        return Err(Cause::NotFound);
+    }
+    locate(Path::new(&beside(list, entry)))
+}
+
+fn unquoted(text: &str) -> &str {
     let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
     ['"', '\''].into_iter().find_map(inside).unwrap_or(text)
 }
 
 /// `entry` as it stands, or joined to the folder of `list` if it only exists there.
-pub(super) fn beside(list: &Path, entry: &str) -> String {
+fn beside(list: &Path, entry: &str) -> String {
     let exists = |spec: &Path| locate(spec) != Err(Cause::NotFound);
     if !exists(Path::new(entry))
         && let Some(joined) = list.parent().map(|folder| folder.join(entry))
@@ -76,4 +95,16 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Vec<(String, String)>, Error
         }),
     };
     lines.iter().map(pair).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_of_slashes_names_no_folder() {
+        for line in ["/", "//", "'//'", "/:A", "../.."] {
+            assert_eq!(locate_line(Path::new("list"), line), Err(Cause::NotFound), "{line}");
+        }
+    }
 }

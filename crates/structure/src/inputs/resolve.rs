@@ -160,19 +160,14 @@ impl Resolver {
         content: &[u8],
         selection: &Option<Selection>,
     ) -> Result<(), Cause> {
-        let locate_line = |(number, line): (usize, String)| {
-            let entry = lists::beside(list, lists::unquoted(&line));
-            (number, locate(Path::new(&entry)), entry)
-        };
-        let entries: Vec<_> = lists::lines(content).into_iter().map(locate_line).collect();
         if content.trim_ascii().is_empty() {
             return Err(Cause::Empty);
         }
-        if entries.iter().all(|(_, located, _)| *located == Err(Cause::NotFound)) {
+        if !lists::is_list(list, content) {
             return Err(Cause::NotAStructureOrList);
         }
-        for (number, located, entry) in entries {
-            match located {
+        for (number, line) in lists::lines(content) {
+            match lists::locate_line(list, &line) {
                 Ok((path, own)) => {
                     if let Err(cause) = self.add_path(&path, &own.or(selection.clone()), false) {
                         self.fail(&path, cause);
@@ -182,7 +177,7 @@ impl Resolver {
                     file: list.to_string_lossy().into_owned(),
                     line: Some(number),
                     cause: if cause == Cause::NotFound {
-                        Cause::ListedNotFound(entry)
+                        Cause::ListedNotFound(line)
                     } else {
                         cause
                     },
@@ -236,6 +231,10 @@ impl Resolver {
         let added = match expectation(&path.file_name().unwrap_or_default().to_string_lossy()) {
             Expectation::Companion => return false,
             Expectation::Archive => self.add_archive(path, selection),
+            // The system's own files claim to be empty, and reading one may never return.
+            Expectation::Unknown if path.metadata().is_ok_and(|file| file.len() == 0) => {
+                return false;
+            }
             Expectation::Unknown if !File::open(path).map_or(true, may_be_structure) => {
                 return false;
             }

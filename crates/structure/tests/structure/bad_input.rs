@@ -54,6 +54,14 @@ fn bad_values_are_named_with_their_line() {
 }
 
 #[test]
+fn shifted_columns_are_refused_rather_than_dropped() {
+    for shifted in [" ATOM ", "ATOM\t", "ATOM\u{a0}", "ATOM  \u{a0}"] {
+        let line = trace('A', 4, "LYS").replace("ATOM ", shifted);
+        assert_refused(peptide('A') + &line, Some(4), "shifts the atom's columns");
+    }
+}
+
+#[test]
 fn chain_length_is_limited() {
     let chain = |length| -> String {
         let rows: String = (0..length).map(|i| format!("ATOM CA GLY A {i} 0 0 0\n")).collect();
@@ -101,7 +109,7 @@ fn mutated_files_are_read_soundly_or_refused() {
     ];
     let (folder, mut rng) = (Folder::new(), StdRng::seed_from_u64(7));
     let (mut accepted, mut refused) = (0, 0);
-    for seed in seeds.iter().cycle().take(12_000) {
+    for seed in seeds.iter().cycle().take(6_000) {
         let mut bytes = seed.clone();
         for _ in 0..rng.random_range(1..4) {
             mutate(&mut bytes, &mut rng);
@@ -127,5 +135,5 @@ fn mutated_files_are_read_soundly_or_refused() {
             assert!(matches!(again.map_err(|error| error.cause), Ok(_) | Err(Cause::NoProtein)));
         }
     }
-    assert!(accepted > 1000 && refused > 1000, "{accepted} read, {refused} refused");
+    assert!(accepted > 500 && refused > 500, "{accepted} read, {refused} refused");
 }

@@ -77,6 +77,8 @@ impl Folder {
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        // Overwriting in place makes some file systems wait for the disk.
+        std::fs::remove_file(&path).ok();
         std::fs::write(&path, bytes).unwrap();
         path
     }

@@ -109,6 +109,16 @@ fn lists_are_read_as_people_save_them() {
 }
 
 #[test]
+fn other_files_are_not_taken_for_lists() {
+    let folder = Folder::new();
+    folder.write("a.pdb", peptide('A'));
+    for content in ["ID   LYSC_CHICK\n.\n./\n.:A\n", "\0\x01\na.pdb\n"] {
+        folder.write("other", content);
+        assert_eq!(folder.read(&["other"]).failures[0].cause, Cause::NotAStructureOrList);
+    }
+}
+
+#[test]
 fn a_list_that_names_itself_is_refused() {
     let folder = Folder::new();
     folder.write("list.txt", "list.txt\n");
