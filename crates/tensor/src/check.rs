@@ -60,6 +60,18 @@ pub fn assert_kernel_is_right<K: Kernel<INPUTS>, const INPUTS: usize>(
     Ok(())
 }
 
+/// Panics unless, on these inputs and with every instruction set, the fused result equals the
+/// plain one. For kernels without gradients.
+pub fn assert_forward_is_right<K: Kernel<INPUTS>, const INPUTS: usize>(
+    kernel: impl Fn() -> K,
+    inputs: [&Tensor; INPUTS],
+) -> Result<()> {
+    let expected = kernel().plain(inputs)?;
+    embedsim_simd::all_levels()
+        .into_iter()
+        .try_for_each(|level| assert_close(&apply_fused(kernel(), level, inputs)?, &expected))
+}
+
 fn assert_close(found: &Tensor, expected: &Tensor) -> Result<()> {
     assert_eq!(found.dims(), expected.dims());
     let (found, expected) = (MatrixBuf::from_tensor(found)?, MatrixBuf::from_tensor(expected)?);

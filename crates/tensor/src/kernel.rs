@@ -123,13 +123,16 @@ pub trait Kernel<const INPUTS: usize>: Send + Sync + 'static {
     /// The same result, fast.
     fn forward(&self, level: Level, inputs: [Matrix; INPUTS]) -> MatrixBuf;
 
-    /// The gradient of each input, given that of the output.
+    /// The gradient of each input, given that of the output. A kernel of a frozen network leaves
+    /// this out, and must then never be given a variable.
     fn backward(
         &self,
-        level: Level,
-        inputs: [Matrix; INPUTS],
-        gradient: Matrix,
-    ) -> [MatrixBuf; INPUTS];
+        _level: Level,
+        _inputs: [Matrix; INPUTS],
+        _gradient: Matrix,
+    ) -> [MatrixBuf; INPUTS] {
+        panic!("{} has no gradient", std::any::type_name::<Self>())
+    }
 }
 
 /// Runs a kernel: fused on the CPU, plainly elsewhere.
