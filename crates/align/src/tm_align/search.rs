@@ -8,12 +8,18 @@ use super::starts::{fragments, threadings};
 use crate::climb::{Peak, Scale, climb, keep_highest, pack};
 use crate::lanes::{LANES, squared_distance};
 use crate::tm_score::{QUICK, highest_peak};
-use crate::{Alignment, Point, Transform, d0};
+use crate::{Alignment, Point, Transform, d0, superpose};
 
 /// The search sees a smoother score than is reported, with this much added to d0.
 const SEARCH_D0_MARGIN: f32 = 0.8;
 const GAP: f32 = 0.6;
 const THREADING_STARTS: usize = 3;
+/// Superpositions that differ by less than this, in ångströms, lead to the same alignment.
+const DISTINCT_RMSD: f32 = 3.5;
+/// The search score above which it is worth trying other registers.
+const PROMISING_SCORE: f32 = 0.4;
+/// A strand looks the same two residues on, and a helix one or two turns on.
+const REGISTER_SHIFTS: [isize; LANES / 2] = [-7, -4, -3, -2, 2, 3, 4, 7];
 const CLIMB_STEPS: usize = 4;
 const MAX_FINAL_ROUNDS: usize = 16;
 /// A final round that adds less than this share to the score is the last.
@@ -39,9 +45,16 @@ pub fn search<S: Simd>(
     search.round(&[gapped; LANES]);
 
     // The weaker half gives way to copies of the stronger, which secondary structure shakes up.
-    keep_highest(&mut search.peaks, LANES / 2);
-    for rule in [Rule::by_both(d0), gapped] {
-        search.round(&std::array::from_fn(|lane| if lane < LANES / 2 { free } else { rule }));
+    keep_distinct(&mut search.peaks, LANES / 2, query);
+    let in_weaker_half =
+        |rule| std::array::from_fn(|lane| if lane < LANES / 2 { free } else { rule });
+    search.round(&in_weaker_half(Rule::by_both(d0)));
+    search.round(&in_weaker_half(gapped));
+
+    if search.best.sum > PROMISING_SCORE * query.len() as f32 {
+        search.shift_register();
+        search.round(&in_weaker_half(gapped));
+        search.round(&in_weaker_half(gapped));
     }
 
     for _ in 0..MAX_FINAL_ROUNDS {
@@ -87,8 +100,22 @@ impl<'a, S: Simd> Search<'a, S> {
             (self.best, self.best_alignment) = (peak, alignment.clone());
         }
         let mut from_fragments = fragments(self.simd, query, target, self.scale.d0);
-        keep_highest(&mut from_fragments, LANES - self.peaks.len());
+        keep_distinct(&mut from_fragments, LANES - self.peaks.len(), query);
         self.peaks.extend(from_fragments);
+    }
+
+    /// Gives the weaker half of the lanes the best alignment, slid along the target.
+    fn shift_register(&mut self) {
+        let Matcher { query, target, .. } = self.matcher;
+        let best = self.close_pairs();
+        keep_highest(&mut self.peaks, LANES / 2);
+        self.peaks.extend(REGISTER_SHIFTS.map(|shift| {
+            let slide = |&(i, j): &(usize, usize)| {
+                Some((query[i], *target.get(j.checked_add_signed(shift)?)?))
+            };
+            let (fixed, moving): (Vec<_>, Vec<_>) = best.pairs().iter().filter_map(slide).unzip();
+            Peak { sum: 0.0, transform: superpose(&fixed, &moving).transform }
+        }));
     }
 
     fn peak_of(&self, alignment: &Alignment) -> Peak {
@@ -117,4 +144,24 @@ impl<'a, S: Simd> Search<'a, S> {
         };
         Alignment::new(self.best_alignment.pairs().iter().copied().filter(is_close).collect())
     }
+}
+
+/// Keeps the `count` highest peaks, but those much like a higher one only to make up the number.
+fn keep_distinct(peaks: &mut Vec<Peak>, count: usize, query: &[Point]) {
+    keep_highest(peaks, usize::MAX);
+    let landmarks = [1, 3, 5, 7].map(|eighths| query[eighths * query.len() / 8]);
+    let mut placings: Vec<[Point; 4]> = Vec::new();
+    let (distinct, others): (Vec<Peak>, Vec<Peak>) =
+        peaks.iter().partition(|Peak { transform, .. }| {
+            let is_kept = placings.len() < count
+                && placings
+                    .iter()
+                    .all(|placing| transform.rmsd(&landmarks, placing) >= DISTINCT_RMSD);
+            if is_kept {
+                let back = transform.inverse();
+                placings.push(landmarks.map(|point| back.apply(point)));
+            }
+            is_kept
+        });
+    *peaks = distinct.into_iter().chain(others).take(count).collect();
 }

@@ -49,7 +49,7 @@ pub fn fragments<S: Simd>(simd: S, query: &[Point], target: &[Point], d0: f32) -
         [query, target].map(|chain| chain.iter().copied().step_by(step).collect::<Vec<_>>());
     let mut matcher = Matcher::new(&thin_query, &thin_target);
     let rules = [Rule::by_distance(d0, 0.0).lenient(); LANES];
-    let batches = ((query.len() + target.len()) / 60).clamp(4, 24);
+    let batches = ((query.len() + target.len()) / 60).clamp(6, 24);
     let short = ((query.len() / 3).clamp(3, 24), batches);
     let long = ((query.len() / 2).clamp(3, 100), batches / 2);
     let mut peaks = Vec::new();

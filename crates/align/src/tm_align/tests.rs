@@ -83,16 +83,18 @@ fn a_chain_matches_itself_but_not_its_mirror_image() {
 
 #[test]
 fn an_extra_start_leads_to_a_likeness_that_no_fragment_shows() {
-    // Only every third residue of the target is in place.
-    let query = random_chain(26, 40);
-    let decoys = jittered(27, &random_chain(28, 80), 40.0);
+    // Only every third point of the target is in place, and all lie too far apart to guide a fit.
+    let query = jittered(26, &random_chain(26, 150), 900.0);
+    let decoys = jittered(27, &random_chain(28, 300), 900.0);
     let target: Vec<Point> = query
         .iter()
         .zip(decoys.chunks(2))
         .flat_map(|(&point, decoys)| [point, decoys[0], decoys[1]])
         .collect();
-    let planted = Alignment::new((0..40).map(|index| (index, 3 * index)).collect());
+    let target = moved(&target, &random_transform(35, 50.0));
+    let planted = Alignment::new((0..150).map(|index| (index, 3 * index)).collect());
     let hint = Alignment::new(planted.pairs()[5..12].to_vec());
+    assert_ne!(tm_align(&query, &target, None).unwrap().alignment, planted);
     assert_eq!(tm_align(&query, &target, Some(&hint)).unwrap().alignment, planted);
     assert_eq!(
         tm_align(&target, &query, Some(&hint.swapped())).unwrap().alignment,
