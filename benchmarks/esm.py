@@ -5,9 +5,11 @@
     python benchmarks/esm.py fixture > crates/esm/src/tests/transformers.json
 
 SEQUENCES has one sequence a line, none over 1,022 residues. Times are CPU seconds, user plus
-system, the best of the repeats, without loading the model. `transformers` is timed one sequence at
-a time and in batches of similar length, and the faster counts.
+system, and the best of the repeats. embedsim's covers its whole process, loading included. That of
+`transformers` covers the network alone, one sequence at a time and in batches of similar length.
 """
+
+# mypy: disable-error-code="import-not-found"
 
 import argparse
 import json
@@ -98,8 +100,8 @@ def compare(model: str, sequences: list[str], program: str, repeats: int) -> Non
     print(f"lowest cosine of a residue  {lowest_cosine(found, wanted):.10f}")
     print(f"lowest cosine of a mean     {lowest_cosine(means(by_sequence), means(expected)):.10f}")
     print(f"largest difference          {np.abs(found - wanted).max():.1e}")
-    print(f"embedsim                    {min(ours) - min(loading):.2f} s")
-    print(f"embedsim, loading           {min(loading):.2f} s")
+    print(f"embedsim, with loading      {min(ours):.2f} s")
+    print(f"embedsim, loading alone     {min(loading):.2f} s")
     for size, times in theirs.items():
         print(f"transformers, batches of {size}  {min(times):.2f} s")
 
