@@ -14,15 +14,19 @@ const FITS: usize = 4;
 const MIN_D0: f32 = 2.0;
 /// Pairs closer than this in the alignment keep their distance whatever the fold.
 const MIN_SEPARATION: usize = 3;
+/// From this far apart, no two pairs of one straight helix or strand are within the radius.
+const FAR_SEPARATION: f32 = 12.0;
 /// The change in a distance that scores a half, in ångströms.
 const TOLERANCE: f32 = 2.0;
 
-/// Approximate scores of an alignment's geometry. Both are 0 for an empty one.
+/// Approximate scores of an alignment's geometry. All are 0 for an empty one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Agreement {
     /// The mean of `1 / (1 + (change / 2 Å)²)` over distances between pairs at least three apart
     /// that are under 15 Å in either chain. From 0 to 1.
     pub smooth_lddt: f32,
+    /// The sum of the same terms over pairs at least twelve apart: how much of a fold is kept.
+    pub far_contacts: f32,
     /// A TM-score not yet divided by a length, from four reweighted fits. Its d0, at least 2 Å, is
     /// that of the shorter chain, or of twice the number of pairs if that is less.
     pub tm_sum: f32,
@@ -34,19 +38,20 @@ pub fn agreement(query: &[Point], target: &[Point], alignment: &Alignment) -> Ag
     let scale = Scale::uncut(d0(length).max(MIN_D0));
     let (query, target) = alignment.gather(query, target);
     let (query, target) = (Centred::new(&query).points, Centred::new(&target).points);
-    dispatch!(embedsim_simd::level(), simd => Agreement {
-        smooth_lddt: smooth_lddt(simd, &query, &target),
-        tm_sum: tm_sum(simd, &query, &target, scale),
+    dispatch!(embedsim_simd::level(), simd => {
+        let (smooth_lddt, far_contacts) = kept_distances(simd, &query, &target);
+        Agreement { smooth_lddt, far_contacts, tm_sum: tm_sum(simd, &query, &target, scale) }
     })
 }
 
+/// The smooth LDDT and the far contacts.
 #[simd]
-fn smooth_lddt<S: Simd>(simd: S, query: &[Point], target: &[Point]) -> f32 {
+fn kept_distances<S: Simd>(simd: S, query: &[Point], target: &[Point]) -> (f32, f32) {
     let (query_blocks, target_blocks) = (in_blocks(query, NOWHERE), in_blocks(target, NOWHERE));
     let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
     let lanes = f32x16::from_fn(simd, |lane| lane as f32);
     let squared_tolerance = zero.constant(TOLERANCE * TOLERANCE);
-    let (mut sum, mut count) = (zero, zero);
+    let (mut sum, mut far_sum, mut count) = (zero, zero, zero);
     for (block, (fixed, moving)) in query_blocks.iter().zip(&target_blocks).enumerate() {
         let (fixed, moving) = (load_points(simd, fixed), load_points(simd, moving));
         let mut separations = lanes + (block * LANES) as f32;
@@ -59,12 +64,14 @@ fn smooth_lddt<S: Simd>(simd: S, query: &[Point], target: &[Point]) -> f32 {
                 a.min(b).simd_lt(RADIUS * RADIUS) & separations.simd_ge(MIN_SEPARATION as f32);
             // The squared change is a + b - 2 sqrt(ab), which takes one root where two would do.
             let divisor = (a * b).root().mul_add(-2.0, a + b + squared_tolerance);
-            sum += counts.select(squared_tolerance / divisor, zero);
+            let kept = counts.select(squared_tolerance / divisor, zero);
+            sum += kept;
+            far_sum += separations.simd_ge(FAR_SEPARATION).select(kept, zero);
             count += counts.select(one, zero);
             separations -= one;
         }
     }
-    (sum.reduce_sum() / count.reduce_sum().max(1.0)).min(1.0)
+    ((sum.reduce_sum() / count.reduce_sum().max(1.0)).min(1.0), far_sum.reduce_sum())
 }
 
 #[simd]
@@ -106,19 +113,21 @@ mod tests {
     use crate::fixtures::{LENGTHS, jittered, moved, plain_climb, random_chain, random_transform};
     use crate::lanes::squared_distance;
 
-    fn plain_smooth_lddt(query: &[Point], target: &[Point]) -> f64 {
-        let (mut sum, mut count) = (0.0, 0.0f64);
+    fn plain_kept_distances(query: &[Point], target: &[Point]) -> (f64, f64) {
+        let (mut sum, mut far, mut count) = (0.0, 0.0, 0.0f64);
         for i in 0..query.len() {
             for j in i + 3..query.len() {
                 let [a, b] =
                     [query, target].map(|chain| squared_distance(chain[i], chain[j]).sqrt());
                 if a.min(b) < 15.0 {
-                    sum += 1.0 / (1.0 + ((a - b) / 2.0).powi(2));
+                    let kept = 1.0 / (1.0 + ((a - b) / 2.0).powi(2));
+                    sum += kept;
+                    far += if j >= i + 12 { kept } else { 0.0 };
                     count += 1.0;
                 }
             }
         }
-        sum / count.max(1.0)
+        (sum / count.max(1.0), far)
     }
 
     #[test]
@@ -126,10 +135,17 @@ mod tests {
         for length in LENGTHS {
             let query = random_chain(3, length);
             let target = moved(&jittered(4, &query, 3.0), &random_transform(5, 10.0));
-            let (scale, lddt) = (Scale::uncut(3.0), plain_smooth_lddt(&query, &target));
+            let (scale, (lddt, far)) = (Scale::uncut(3.0), plain_kept_distances(&query, &target));
             let sum = plain_climb(&query, &target, 0..length, scale, FITS - 1);
             for level in embedsim_simd::all_levels() {
-                let fast = dispatch!(level, simd => [smooth_lddt(simd, &query, &target), tm_sum(simd, &query, &target, scale)]);
+                let (fast_lddt, fast_far) =
+                    dispatch!(level, simd => kept_distances(simd, &query, &target));
+                let fast =
+                    [fast_lddt, dispatch!(level, simd => tm_sum(simd, &query, &target, scale))];
+                assert!(
+                    (f64::from(fast_far) - far).abs() < 1e-3 * (far + 1.0),
+                    "{length}: {fast_far} {far}"
+                );
                 assert!((f64::from(fast[0]) - lddt).abs() < 1e-4, "{length}: {fast:?} {lddt}");
                 assert!((f64::from(fast[1]) - sum).abs() < 1e-2, "{length}: {fast:?} {sum}");
             }

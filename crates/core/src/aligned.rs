@@ -11,6 +11,13 @@ use embedsim_database::ResidueVector;
 use crate::embedding::residue_cosine;
 use crate::{Protein, Result};
 
+const SCORING: Scoring = Scoring { shift: 0.3, gap_open: 0.6, gap_extend: 0.06 };
+
+/// Prepares a chain's residue vectors to be aligned with others.
+pub fn residue_aligner(query: &[ResidueVector]) -> Aligner {
+    Aligner::new(query, SCORING, Mode::Local).expect("the costs are within their ranges")
+}
+
 /// How residues are matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -76,9 +83,7 @@ impl<'a> Aligned<'a> {
                 return Err(AlignError::TooShort { role, residues: side.sequence.len() }.into());
             }
         }
-        let by_vectors = Aligner::new(query.vectors, Scoring::default(), Mode::Local)?
-            .align(target.vectors)?
-            .alignment;
+        let by_vectors = residue_aligner(query.vectors).align(target.vectors)?.alignment;
         let aligned = match method {
             Method::Embedding => Self::from_alignment(query, target, by_vectors),
             Method::Tm => {

@@ -3,7 +3,9 @@
 use std::io::{Cursor, Seek, Write};
 use std::path::Path;
 
-use embedsim_database::{AtomicFile, Database, Embedding, Entry, PackedEntry, Writer, pack};
+use embedsim_database::{
+    AtomicFile, Database, Embedding, Entry, PackedEntry, Segment, Writer, pack,
+};
 use embedsim_encoder::{Model, POOLED_WIDTH};
 use embedsim_structure::Chain;
 
@@ -65,6 +67,11 @@ impl Collection {
         self.database.is_empty()
     }
 
+    /// The number of residues in all chains.
+    pub fn residues(&self) -> u64 {
+        self.database.residues()
+    }
+
     /// The chains in the order they were read.
     pub fn proteins(&self) -> impl ExactSizeIterator<Item = Protein<'_>> {
         (0..self.len()).map(|index| self.protein(index))
@@ -80,7 +87,8 @@ impl Collection {
         Ok(named.into_iter().map(|(_, protein)| protein).collect())
     }
 
-    pub(crate) fn protein(&self, index: usize) -> Protein<'_> {
+    /// The chain at a place in the order they were read, which must be below [`len`](Self::len).
+    pub fn protein(&self, index: usize) -> Protein<'_> {
         Protein { database: &self.database, index }
     }
 }
@@ -94,7 +102,7 @@ impl<'a> Protein<'a> {
 
     /// The number of its residues.
     pub fn residues(self) -> Result<usize> {
-        let (segment, position) = self.database.locate(self.index);
+        let (segment, position) = self.place();
         Ok(segment.lengths()?[position] as usize)
     }
 
@@ -108,13 +116,23 @@ impl<'a> Protein<'a> {
         (std::ptr::from_ref(self.database).addr(), self.index)
     }
 
+    /// The number of residues in its whole collection.
+    pub(crate) fn collection_residues(self) -> u64 {
+        self.database.residues()
+    }
+
+    /// Its segment, and its position there.
+    pub(crate) fn place(self) -> (Segment<'a>, usize) {
+        self.database.locate(self.index)
+    }
+
     pub(crate) fn entry(self) -> Result<Entry<'a>> {
         Ok(self.database.entry(self.index)?)
     }
 
     /// The unit vector of the whole chain.
     pub(crate) fn direction(self) -> Result<[f32; POOLED_WIDTH]> {
-        let (segment, position) = self.database.locate(self.index);
+        let (segment, position) = self.place();
         Ok(whole_direction(&segment.vectors()?[position]))
     }
 }

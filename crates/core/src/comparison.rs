@@ -2,11 +2,48 @@
 
 use std::sync::OnceLock;
 
+use embedsim_encoder::Model;
 use embedsim_structure::Chain;
 
 use crate::aligned::Side;
+use crate::calibration::{Fitted, Ranking};
 use crate::cosines::cosine;
-use crate::{Aligned, Method, Protein, Result, Unaligned};
+use crate::search::best_cosine;
+use crate::{Aligned, Evidence, Method, Protein, Result, Unaligned, residue_aligner};
+
+/// How pairs are aligned and scored.
+pub struct Comparer<'a> {
+    pub(crate) method: Method,
+    model: &'a Model,
+    ranking: OnceLock<Ranking>,
+}
+
+impl<'a> Comparer<'a> {
+    /// For proteins that `model` embedded.
+    pub fn new(model: &'a Model, method: Method) -> Self {
+        Self { method, model, ranking: OnceLock::new() }
+    }
+
+    /// A pair about which nothing has been computed yet.
+    pub fn pair(&'a self, query: Protein<'a>, target: Protein<'a>) -> Comparison<'a> {
+        let (similarity, bits, aligned, chains) = Default::default();
+        Comparison {
+            query,
+            target,
+            comparer: self,
+            is_ranked_by_similarity: false,
+            similarity,
+            bits,
+            aligned,
+            chains,
+        }
+    }
+
+    /// Fails if the model has none.
+    pub(crate) fn ranking(&self) -> Result<&Ranking> {
+        once(&self.ranking, || Ranking::of(self.model))
+    }
+}
 
 /// A query and a target. Nothing is computed until it is asked for, and nothing twice.
 pub struct Comparison<'a> {
@@ -14,35 +51,64 @@ pub struct Comparison<'a> {
     pub query: Protein<'a>,
     /// The chain that moves.
     pub target: Protein<'a>,
-    method: Method,
+    comparer: &'a Comparer<'a>,
+    pub(crate) is_ranked_by_similarity: bool,
     pub(crate) similarity: OnceLock<f32>,
+    pub(crate) bits: OnceLock<f32>,
     pub(crate) aligned: OnceLock<Box<std::result::Result<Aligned<'a>, Unaligned>>>,
     chains: OnceLock<Box<[Chain; 2]>>,
 }
 
 impl<'a> Comparison<'a> {
-    /// A pair that will be aligned by `method` if an alignment is needed.
-    pub fn new(query: Protein<'a>, target: Protein<'a>, method: Method) -> Self {
-        Self {
-            query,
-            target,
-            method,
-            similarity: OnceLock::new(),
-            aligned: OnceLock::new(),
-            chains: OnceLock::new(),
-        }
-    }
-
     /// The cosine of the two whole chains' vectors: the paper's score.
     pub fn similarity(&self) -> Result<f32> {
         once(&self.similarity, || Ok(cosine(self.query.direction()?, self.target.direction()?)))
             .copied()
     }
 
+    /// What hits are ranked by: [`bits`](Self::bits), or in a global search the similarity.
+    pub fn score(&self) -> Result<f32> {
+        if self.is_ranked_by_similarity { self.similarity() } else { self.bits() }
+    }
+
+    /// The strength of the evidence that the two are related, from the embedding alignment and its
+    /// geometry. It depends on the pair alone, and is 0 where there is no alignment.
+    pub fn bits(&self) -> Result<f32> {
+        let weigh = || {
+            let (ranking, query, target) =
+                (self.comparer.ranking()?, Side::of(self.query)?, Side::of(self.target)?);
+            let Ok(scored) = residue_aligner(query.vectors).align(target.vectors) else {
+                return Ok(0.0);
+            };
+            let evidence =
+                Evidence::new(&query, &target, &scored, best_cosine(self.query, self.target)?);
+            Ok(ranking.ranker.scores(&[evidence])?[0])
+        };
+        once(&self.bits, weigh).copied()
+    }
+
+    /// How many unrelated chains would score as well in the target's collection.
+    pub fn evalue(&self) -> Result<f64> {
+        Ok(self
+            .comparer
+            .ranking()?
+            .significance
+            .evalue(self.bits()?, self.target.collection_residues()))
+    }
+
+    /// The probability that the two share a superfamily.
+    pub fn probability(&self) -> Result<f32> {
+        Ok(self.comparer.ranking()?.significance.probability(self.bits()?))
+    }
+
     /// The alignment, or the reason that there is none.
     pub fn aligned(&self) -> Result<&std::result::Result<Aligned<'a>, Unaligned>> {
         let align = || {
-            Ok(Box::new(Aligned::new(Side::of(self.query)?, Side::of(self.target)?, self.method)))
+            Ok(Box::new(Aligned::new(
+                Side::of(self.query)?,
+                Side::of(self.target)?,
+                self.comparer.method,
+            )))
         };
         Ok(once(&self.aligned, align)?)
     }

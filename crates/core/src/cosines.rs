@@ -1,7 +1,9 @@
 //! Cosines of pooled vectors, many against many. Each has the same bits however it is asked for.
 
 use embedsim_encoder::POOLED_WIDTH;
+use embedsim_tensor::lanes::load;
 use embedsim_tensor::{LANES, Matrix, MatrixBuf, Precision};
+use fearless_simd::{dispatch, prelude::*};
 
 /// A unit vector of a chain or of a part.
 pub(crate) type Direction = [f32; POOLED_WIDTH];
@@ -30,6 +32,40 @@ impl Probes {
 
     /// Calls `visit(row, first_probe, cosines)` until every row has met every probe.
     pub fn scan(&self, rows: &[Direction], mut visit: impl FnMut(usize, usize, &[f32])) {
+        self.for_each_panel(rows, |first, cosines| {
+            for row in 0..rows.len() {
+                visit(row, first, &cosines.row(row)[..PANEL.min(self.count - first)]);
+            }
+        });
+    }
+
+    /// Calls `visit(row, probe, cosine)` wherever a cosine reaches the sum of its row's bar and its
+    /// probe's.
+    pub fn scan_above(
+        &self,
+        rows: &[Direction],
+        row_bars: &[f32],
+        probe_bars: &[f32],
+        mut visit: impl FnMut(usize, usize, f32),
+    ) {
+        self.for_each_panel(rows, |first, cosines| {
+            let (mut bars, count) = ([f32::NAN; PANEL], PANEL.min(self.count - first));
+            bars[..count].copy_from_slice(&probe_bars[first..first + count]);
+            dispatch!(embedsim_simd::level(), simd => for (row, &row_bar) in row_bars.iter().enumerate() {
+                let (cosines, mut reached) = (cosines.row(row), 0);
+                for group in 0..cosines.len() / LANES {
+                    reached |= load(simd, cosines, group).simd_ge(load(simd, &bars, group) + row_bar).to_bitmask() << (group * LANES);
+                }
+                while reached != 0 {
+                    let lane = reached.trailing_zeros() as usize;
+                    reached &= reached - 1;
+                    visit(row, first + lane, cosines[lane]);
+                }
+            });
+        });
+    }
+
+    fn for_each_panel(&self, rows: &[Direction], mut visit: impl FnMut(usize, Matrix)) {
         let mut room = Vec::new();
         for (first, panel) in (0..).step_by(PANEL).zip(&self.panels) {
             room.clear();
@@ -40,12 +76,14 @@ impl Probes {
                 as_matrix(rows),
                 panel.view(),
             );
-            for (row, cosines) in room.chunks_exact_mut(panel.width).enumerate() {
-                cosines.iter_mut().for_each(|cosine| *cosine = cosine.clamp(-1.0, 1.0));
-                visit(row, first, &cosines[..PANEL.min(self.count - first)]);
-            }
+            visit(first, Matrix { values: &room, width: panel.width });
         }
     }
+}
+
+/// Rounding can take the cosine of equal vectors a hair past 1.
+pub(crate) fn clamped(cosine: f32) -> f32 {
+    cosine.clamp(-1.0, 1.0)
 }
 
 fn as_matrix(vectors: &[Direction]) -> Matrix<'_> {
@@ -54,7 +92,7 @@ fn as_matrix(vectors: &[Direction]) -> Matrix<'_> {
 
 pub(crate) fn cosine(one: Direction, other: Direction) -> f32 {
     let mut result = 0.0;
-    Probes::new(&[one]).scan(&[other], |_, _, cosines| result = cosines[0]);
+    Probes::new(&[one]).scan(&[other], |_, _, cosines| result = clamped(cosines[0]));
     result
 }
 
@@ -85,6 +123,22 @@ mod tests {
                 }
             });
             assert_eq!(seen, 7 * count);
+
+            let mut above = Vec::new();
+            Probes::new(&vectors[..count]).scan_above(
+                &vectors[..7],
+                &[-0.02; 7],
+                &[0.01; 81],
+                |row, probe, _| above.push((row, probe)),
+            );
+            above.sort_unstable();
+            let cells = (0..7).flat_map(|row| (0..count).map(move |probe| (row, probe)));
+            assert_eq!(
+                above,
+                cells
+                    .filter(|&(row, probe)| cosine(vectors[row], vectors[probe]) >= -0.01)
+                    .collect::<Vec<_>>()
+            );
         }
     }
 }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use embedsim_database::{PackedEntry, PartVector, ResidueVector, WholeVector, pack};
-use embedsim_encoder::{Model, POOLED_WIDTH, Trace, Vectors};
+use embedsim_encoder::{Model, POOLED_WIDTH, RESIDUE_WIDTH, Trace, Vectors};
 use embedsim_structure::Chain;
 
 use crate::Result;
@@ -31,8 +31,7 @@ pub(crate) fn embed_and_pack(model: &Model, chain: &Chain) -> Result<PackedEntry
     let whole: WholeVector = vectors.pooled[0].map(|value| nearest(value * WHOLE_SCALE) as i16);
     let parts: Vec<_> =
         spans.into_iter().zip(vectors.pooled.iter().map(round_part)).skip(1).collect();
-    let round_residue =
-        |vector: &[f32; _]| vector.map(|value| nearest(value * RESIDUE_SCALE) as i8);
+
     let residues: Vec<ResidueVector> = vectors.residues.iter().map(round_residue).collect();
     Ok(pack(
         chain,
@@ -62,6 +61,11 @@ fn nearest(value: f32) -> i32 {
     (value + 0.5f32.copysign(value)) as i32
 }
 
+/// A residue's unit vector as it is stored and aligned.
+pub fn round_residue(vector: &[f32; RESIDUE_WIDTH]) -> ResidueVector {
+    vector.map(|value| nearest(value * RESIDUE_SCALE) as i8)
+}
+
 /// Only a part's direction matters, so its largest value takes the whole range.
 fn round_part(vector: &[f32; POOLED_WIDTH]) -> PartVector {
     let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
@@ -71,6 +75,13 @@ fn round_part(vector: &[f32; POOLED_WIDTH]) -> PartVector {
 /// The unit vector that a stored one stands for.
 pub(crate) fn whole_direction(vector: &WholeVector) -> [f32; POOLED_WIDTH] {
     vector.map(|value| f32::from(value) * (1.0 / WHOLE_SCALE))
+}
+
+/// The unit vector that a part's stored one stands for.
+pub(crate) fn part_direction(vector: &PartVector) -> [f32; POOLED_WIDTH] {
+    let square: i32 = vector.iter().map(|&value| i32::from(value).pow(2)).sum();
+    let scale = (square.max(1) as f32).sqrt().recip();
+    vector.map(|value| f32::from(value) * scale)
 }
 
 /// The cosine of two residues' vectors.

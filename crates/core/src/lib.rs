@@ -4,11 +4,13 @@
 //! answers questions about two of them. [`search`] and the matrix functions choose the pairs.
 
 mod aligned;
+pub mod calibration;
 mod collection;
 mod comparison;
 mod cosines;
 mod embedding;
 mod error;
+mod evidence;
 mod inputs;
 mod matrix;
 mod models;
@@ -16,15 +18,18 @@ mod observer;
 mod pair_list;
 mod search;
 
-pub use aligned::{Aligned, Method, Side, Unaligned};
+pub use aligned::{Aligned, Method, Side, Unaligned, residue_aligner};
 pub use collection::{Collection, Protein, index};
-pub use comparison::Comparison;
-pub use embedding::embed;
+pub use comparison::{Comparer, Comparison};
+pub use embedding::{embed, round_residue};
 pub use embedsim_structure::Models;
 pub use error::{Error, Result};
+pub use evidence::Evidence;
 pub use inputs::Inputs;
 pub use matrix::{Contrast, SAME_FOLD_TM_SCORE, similarity_rows, tm_score_matrix};
 pub use models::{choose_model, default_model, read_model};
 pub use observer::Observer;
 pub use pair_list::PairList;
-pub use search::{SearchOptions, search};
+pub use search::{
+    Match, Matches, Mode, Near, SearchOptions, align_candidates, candidates, search, similarities,
+};

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use embedsim_align::MIN_RESIDUES;
 use rayon::prelude::*;
 
-use crate::cosines::Probes;
-use crate::{Comparison, Method, Observer, Protein, Result};
+use crate::cosines::{Probes, clamped};
+use crate::{Comparer, Comparison, Observer, Protein, Result};
 
 /// Rows of similarities that one thread makes at a time.
 const ROWS: usize = 48;
@@ -29,7 +29,10 @@ pub fn similarity_rows(
             batch.par_chunks(ROWS).zip(next.par_chunks_mut(ROWS * count)).for_each(
                 |(rows, values)| {
                     probes.scan(rows, |row, first, cosines| {
-                        values[row * count + first..][..cosines.len()].copy_from_slice(cosines)
+                        values[row * count + first..]
+                            .iter_mut()
+                            .zip(cosines)
+                            .for_each(|(value, &cosine)| *value = clamped(cosine))
                     });
                 },
             );
@@ -45,7 +48,7 @@ pub fn similarity_rows(
 /// is aligned once. Where there is no score, the value is NaN and the observer is told why.
 pub fn tm_score_matrix(
     proteins: &[Protein],
-    method: Method,
+    comparer: &Comparer,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
     let count = proteins.len();
@@ -57,7 +60,7 @@ pub fn tm_score_matrix(
             .flat_map(|row| (row..count).map(move |column| (row, column)))
             .collect();
         let scores = cells.par_iter().map(|&(row, column)| {
-            let scores = both_scores(Comparison::new(proteins[row], proteins[column], method));
+            let scores = both_scores(comparer.pair(proteins[row], proteins[column]));
             observer.advance(1);
             scores
         });

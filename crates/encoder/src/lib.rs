@@ -7,6 +7,8 @@ mod ops;
 mod weights;
 
 pub use graph::{Graph, Point, Trace};
-pub use model::{Cutoff, Model, ModelInfo, Vectors};
-pub use network::{Architecture, Network, POOLED_WIDTH, RESIDUE_WIDTH, WeightSource, WeightSpec};
-pub use weights::{Weights, WeightsError, read_weights, write_weights};
+pub use model::{Model, ModelInfo, Vectors};
+pub use network::{
+    Architecture, Network, POOLED_HEAD, POOLED_WIDTH, RESIDUE_WIDTH, WeightSource, WeightSpec,
+};
+pub use weights::{Attachments, Weights, WeightsError, read_weights, write_weights};

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::{Graph, Trace};
 use crate::network::{Architecture, Network, POOLED_WIDTH, RESIDUE_WIDTH};
-use crate::weights::{Weights, WeightsError, fingerprint, read_weights, write_weights};
+use crate::weights::{
+    Attachments, Weights, WeightsError, fingerprint, read_weights, write_weights,
+};
 
 /// What a model file says beside its weights.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,17 +23,9 @@ pub struct ModelInfo {
     pub recipe: String,
     /// How many steps it was trained for.
     pub steps: u64,
-    /// Present if the recipe had a validation set.
-    pub cutoff: Option<Cutoff>,
-}
-
-/// The similarity above which two chains count as alike.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Cutoff {
-    /// The cosine.
-    pub similarity: f32,
-    /// The share of unrelated validation pairs that pass it.
-    pub false_positive_rate: f64,
+    /// What was fitted to the weights afterwards, such as cut-offs, for the code that uses it.
+    #[serde(default)]
+    pub fitted: serde_json::Map<String, serde_json::Value>,
 }
 
 /// The unit vectors of one chain.
@@ -46,6 +40,8 @@ pub struct Vectors {
 pub struct Model {
     /// What is known of it.
     pub info: ModelInfo,
+    /// Fitted tables that are too large for [`ModelInfo::fitted`].
+    pub attachments: Attachments,
     weights: Weights,
     identity: [u8; 16],
     network: Network,
@@ -65,18 +61,24 @@ impl Model {
                 _ => bail!("`{}` is missing or has the wrong shape", spec.name),
             });
         let network = network.map_err(|error| WeightsError::Damaged(error.to_string()))?;
-        Ok(Self { info, identity: fingerprint("", &used).to_le_bytes(), weights: used, network })
+        Ok(Self {
+            info,
+            identity: fingerprint("", &used, &Attachments::new()).to_le_bytes(),
+            attachments: Attachments::new(),
+            weights: used,
+            network,
+        })
     }
 
     /// Reads a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, WeightsError> {
-        let (info, weights) = read_weights(bytes)?;
-        Self::new(info, weights)
+        let (info, weights, attachments) = read_weights(bytes)?;
+        Ok(Self { attachments, ..Self::new(info, weights)? })
     }
 
     /// The model as a file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        write_weights(&self.info, &self.weights)
+        write_weights(&self.info, &self.weights, &self.attachments)
     }
 
     /// A hash of the network's weights. Vectors are comparable only when it is equal.

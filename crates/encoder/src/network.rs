@@ -15,6 +15,9 @@ pub const POOLED_WIDTH: usize = 128;
 /// The length of a residue's vector.
 pub const RESIDUE_WIDTH: usize = 32;
 
+/// The name of the last linear map before a pooled vector is scaled to unit length.
+pub const POOLED_HEAD: &str = "pooled_head";
+
 /// The network's sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -176,7 +179,7 @@ impl Network {
                 sizes.features,
                 RESIDUE_WIDTH,
             ))?,
-            pooled_head: weights(WeightSpec::affine("pooled_head", sizes.features, POOLED_WIDTH))?,
+            pooled_head: weights(WeightSpec::affine(POOLED_HEAD, sizes.features, POOLED_WIDTH))?,
         })
     }
 

@@ -11,6 +11,9 @@ use xxhash_rust::xxh3::Xxh3;
 /// Matrices by name.
 pub type Weights = BTreeMap<String, MatrixBuf>;
 
+/// Bytes by name, whose meaning is up to the code that put them there.
+pub type Attachments = BTreeMap<String, Vec<u8>>;
+
 /// The key of our header in the safetensors metadata.
 const HEADER_KEY: &str = "embedsim";
 /// The newest layout that this version writes and reads.
@@ -38,11 +41,8 @@ struct Envelope {
     header: String,
 }
 
-/// A hash of a header and of matrices with their names and shapes.
-pub(crate) fn fingerprint<'a>(
-    header: &str,
-    weights: impl IntoIterator<Item = (&'a String, &'a MatrixBuf)>,
-) -> u128 {
+/// A hash of a header, of matrices with their names and shapes, and of attachments.
+pub(crate) fn fingerprint(header: &str, weights: &Weights, attachments: &Attachments) -> u128 {
     let mut hasher = Xxh3::new();
     hasher.update(header.as_bytes());
     for (name, matrix) in weights {
@@ -50,13 +50,21 @@ pub(crate) fn fingerprint<'a>(
         hasher.update(&(matrix.width as u64).to_le_bytes());
         hasher.update(bytemuck::cast_slice(&matrix.values));
     }
+    for (name, bytes) in attachments {
+        hasher.update(name.as_bytes());
+        hasher.update(bytes);
+    }
     hasher.digest128()
 }
 
-/// The bytes of a file that holds `header` and `weights`.
-pub fn write_weights(header: &impl Serialize, weights: &Weights) -> Vec<u8> {
+/// The bytes of a file that holds all of these, whose names must differ.
+pub fn write_weights(
+    header: &impl Serialize,
+    weights: &Weights,
+    attachments: &Attachments,
+) -> Vec<u8> {
     let header = serde_json::to_string(header).expect("headers are plain data");
-    let checksum = format!("{:032x}", fingerprint(&header, weights));
+    let checksum = format!("{:032x}", fingerprint(&header, weights, attachments));
     let envelope = serde_json::to_string(&Envelope { format: FORMAT_VERSION, checksum, header })
         .expect("plain data");
     let views = weights.iter().map(|(name, matrix)| {
@@ -64,12 +72,18 @@ pub fn write_weights(header: &impl Serialize, weights: &Weights) -> Vec<u8> {
         let view = TensorView::new(Dtype::F32, shape, bytemuck::cast_slice(&matrix.values));
         (name, view.expect("the shape is the matrix's own"))
     });
+    let attached = attachments.iter().map(|(name, bytes)| {
+        (name, TensorView::new(Dtype::U8, vec![bytes.len()], bytes).expect("any bytes fit"))
+    });
     let metadata = HashMap::from([(HEADER_KEY.to_owned(), envelope)]);
-    safetensors::serialize(views, Some(metadata)).expect("names are unique and shapes fit")
+    safetensors::serialize(views.chain(attached), Some(metadata))
+        .expect("names are unique and shapes fit")
 }
 
 /// Reads what [`write_weights`] wrote.
-pub fn read_weights<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Weights), WeightsError> {
+pub fn read_weights<H: DeserializeOwned>(
+    bytes: &[u8],
+) -> Result<(H, Weights, Attachments), WeightsError> {
     let not_a_model = |cause: &dyn std::fmt::Display| WeightsError::NotAModel(cause.to_string());
     let (_, layout) = SafeTensors::read_metadata(bytes).map_err(|error| not_a_model(&error))?;
     let envelope = layout.metadata().as_ref().and_then(|metadata| metadata.get(HEADER_KEY));
@@ -79,10 +93,14 @@ pub fn read_weights<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Weights), W
         return Err(WeightsError::TooNew(envelope.format));
     }
 
-    let mut weights = Weights::new();
+    let (mut weights, mut attachments) = (Weights::new(), Attachments::new());
     for (name, tensor) in
         SafeTensors::deserialize(bytes).map_err(|error| not_a_model(&error))?.iter()
     {
+        if tensor.dtype() == Dtype::U8 {
+            attachments.insert(name.to_owned(), tensor.data().to_vec());
+            continue;
+        }
         let (Dtype::F32, &[_, width @ (1..)]) = (tensor.dtype(), tensor.shape()) else {
             return Err(WeightsError::Damaged(format!("`{name}` is not a matrix of floats")));
         };
@@ -90,9 +108,11 @@ pub fn read_weights<H: DeserializeOwned>(bytes: &[u8]) -> Result<(H, Weights), W
             tensor.data().as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
         weights.insert(name.to_owned(), MatrixBuf { values, width });
     }
-    if format!("{:032x}", fingerprint(&envelope.header, &weights)) != envelope.checksum {
+    if format!("{:032x}", fingerprint(&envelope.header, &weights, &attachments))
+        != envelope.checksum
+    {
         return Err(WeightsError::Damaged("its checksum does not match".into()));
     }
     let header = serde_json::from_str(&envelope.header).map_err(|error| not_a_model(&error))?;
-    Ok((header, weights))
+    Ok((header, weights, attachments))
 }

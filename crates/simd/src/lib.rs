@@ -9,11 +9,12 @@ pub const CAP_VARIABLE: &str = "EMBEDSIM_SIMD";
 
 /// The widest instructions this processor has, within the cap of [`CAP_VARIABLE`].
 pub fn level() -> Level {
-    static LEVEL: LazyLock<Level> = LazyLock::new(|| match std::env::var(CAP_VARIABLE).as_deref() {
-        Ok("portable") => Level::baseline(),
-        Ok("avx2") => avx2().unwrap_or_else(Level::new),
-        _ => Level::new(),
-    });
+    static LEVEL: LazyLock<Level> =
+        LazyLock::new(|| match std::env::var(CAP_VARIABLE).as_deref() {
+            Ok("portable") => Level::baseline(),
+            Ok("avx2") => avx2().unwrap_or_else(Level::new),
+            _ => Level::new(),
+        });
     *LEVEL
 }
 

@@ -8,6 +8,7 @@ mod losses;
 mod recipe;
 mod run;
 mod validation;
+mod whitening;
 
 pub use error::{Error, Result};
 pub use learning::Progress;

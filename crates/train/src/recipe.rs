@@ -19,6 +19,9 @@ pub struct Recipe {
     pub(crate) seed: u64,
     /// A model whose weights to start from.
     pub(crate) start_from: Option<PathBuf>,
+    /// Whether the model's pooled vectors are whitened.
+    #[serde(default)]
+    pub(crate) whiten: bool,
     pub(crate) data: Data,
     #[serde(default)]
     pub(crate) model: Architecture,
@@ -71,11 +74,13 @@ pub struct BatchSize {
     pub residues: usize,
     pub shortest: usize,
     pub longest: usize,
+    /// The share of batches whose chains all have the same first field of their label.
+    pub one_class: f64,
 }
 
 impl Default for BatchSize {
     fn default() -> Self {
-        Self { shards: 2, residues: 3072, shortest: 20, longest: 500 }
+        Self { shards: 2, residues: 3072, shortest: 20, longest: 500, one_class: 0.0 }
     }
 }
 
@@ -115,6 +120,7 @@ impl Default for Optimiser {
 pub struct Losses {
     pub labels: Option<LabelLoss>,
     pub residues: Option<ResidueLoss>,
+    pub alignments: Option<AlignmentLoss>,
     pub mirror: Option<MirrorLoss>,
 }
 
@@ -153,6 +159,22 @@ impl Default for ResidueLoss {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+pub struct AlignmentLoss {
+    pub weight: f64,
+    /// Alignments compete in proportion to this power of their scores.
+    pub power: f64,
+    /// How many times over each unrelated pair counts.
+    pub rivals: f64,
+}
+
+impl Default for AlignmentLoss {
+    fn default() -> Self {
+        Self { weight: 0.5, power: 4.0, rivals: 4.0 }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct MirrorLoss {
     pub weight: f64,
 }
@@ -164,14 +186,32 @@ impl Default for MirrorLoss {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Validation {
+    pub sets: Vec<ValidationSet>,
+    /// Steps between validations; by default there is one at the end only.
+    pub steps: Option<u64>,
+    /// The share of the first set's pairs that search is to align.
+    pub candidates: f64,
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self { sets: Vec::new(), steps: None, candidates: 0.04 }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ValidationSet {
     pub queries: PathBuf,
     pub targets: PathBuf,
     /// By default those of the training data.
     pub labels: Option<PathBuf>,
-    /// Steps between validations; by default there is one at the end only.
-    pub steps: Option<u64>,
+    pub levels: Option<Vec<usize>>,
+    /// Lists of broadest groups whose hits on each other count as neither true nor false.
+    #[serde(default)]
+    pub look_alikes: Vec<Vec<String>>,
 }
 
 impl Recipe {
@@ -214,6 +254,10 @@ impl Recipe {
             }
         }
         let Self { data, schedule, losses, .. } = self;
+        let sets = self.validation.as_ref().map_or(&[][..], |validation| &validation.sets);
+        let rises = |levels: &Vec<usize>| {
+            !levels.contains(&0) && levels.is_sorted_by(|one, next| one < next)
+        };
         let faults = [
             (
                 schedule.steps.is_none() && schedule.epochs.is_none() && schedule.minutes.is_none(),
@@ -232,16 +276,28 @@ impl Recipe {
                 "[losses.residues] needs `data.labels` to find relatives",
             ),
             (
-                data.labels.is_none()
-                    && self
-                        .validation
-                        .as_ref()
-                        .is_some_and(|validation| validation.labels.is_none()),
-                "[validation] needs `validation.labels` or `data.labels`",
+                losses.alignments.is_some() && losses.residues.is_none(),
+                "[losses.alignments] needs the pairs of [losses.residues]",
             ),
             (
-                data.levels.contains(&0) || !data.levels.is_sorted_by(|a, b| a < b),
-                "`data.levels` must rise from 1 or more",
+                self.whiten && data.labels.is_none(),
+                "`whiten` needs `data.labels` to find relatives",
+            ),
+            (
+                self.validation.is_some() && sets.is_empty(),
+                "[validation] needs a [[validation.sets]]",
+            ),
+            (
+                data.labels.is_none() && sets.iter().any(|set| set.labels.is_none()),
+                "[[validation.sets]] needs its own `labels`, or `data.labels`",
+            ),
+            (
+                sets.iter().any(|set| set.look_alikes.len() > 64),
+                "`look_alikes` may hold 64 lists at most",
+            ),
+            (
+                !rises(&data.levels) || !sets.iter().flat_map(|set| &set.levels).all(rises),
+                "`levels` must rise from 1 or more",
             ),
         ];
         faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, cause)| Err(cause.into()))
@@ -256,6 +312,7 @@ impl Recipe {
             ("batch.residues", batch.residues as f64, 1.0..=1e5),
             ("batch.shortest", batch.shortest as f64, 4.0..=batch.longest as f64),
             ("batch.longest", batch.longest as f64, 4.0..=1e4),
+            ("batch.one_class", batch.one_class, 0.0..=1.0),
             ("augment.noise", augment.noise.into(), 0.0..=5.0),
             ("augment.bend", augment.bend.into(), 0.0..=10.0),
             ("augment.crop", augment.crop, 0.0..=0.9),
@@ -267,9 +324,12 @@ impl Recipe {
         ];
         numbers.extend(schedule.epochs.map(|epochs| ("schedule.epochs", epochs, 0.0..=1e9)));
         numbers.extend(schedule.minutes.map(|minutes| ("schedule.minutes", minutes, 0.0..=1e9)));
-        let validation_steps = self.validation.as_ref().and_then(|validation| validation.steps);
-        numbers
-            .extend(validation_steps.map(|steps| ("validation.steps", steps as f64, 1.0..=1e12)));
+        if let Some(validation) = &self.validation {
+            numbers.extend(
+                validation.steps.map(|steps| ("validation.steps", steps as f64, 1.0..=1e12)),
+            );
+            numbers.push(("validation.candidates", validation.candidates, 0.0001..=1.0));
+        }
         if let Some(loss) = &losses.labels {
             numbers.push(("losses.labels.weight", loss.weight, WEIGHTS));
             numbers.push(("losses.labels.scale", loss.scale.into(), SCALES));
@@ -281,6 +341,11 @@ impl Recipe {
             numbers.push(("losses.residues.anchors", loss.anchors as f64, 1.0..=1e4));
             numbers.push(("losses.residues.paired", loss.paired, 0.01..=1.0));
             numbers.push(("losses.residues.distant", loss.distant, 0.0..=1.0));
+        }
+        if let Some(loss) = &losses.alignments {
+            numbers.push(("losses.alignments.weight", loss.weight, WEIGHTS));
+            numbers.push(("losses.alignments.power", loss.power, 1.0..=8.0));
+            numbers.push(("losses.alignments.rivals", loss.rivals, 0.01..=1e4));
         }
         numbers.extend(
             losses.mirror.iter().map(|loss| ("losses.mirror.weight", loss.weight, WEIGHTS)),

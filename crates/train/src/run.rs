@@ -15,6 +15,7 @@ use crate::data::{Corpus, Hierarchy, LabelTable};
 use crate::learning::{Problem, Progress, State, learning_rate, update};
 use crate::recipe::Schedule;
 use crate::validation::Validator;
+use crate::whitening::whitened;
 use crate::{Error, Recipe, Result};
 
 /// Steps between lines of the log.
@@ -40,13 +41,11 @@ pub fn train(
     observer: &dyn Observer,
 ) -> Result<Outcome> {
     let started = Instant::now();
-    let read_table = |path: &PathBuf| LabelTable::read(&recipe.locate(path));
-    let table = recipe.data.labels.as_ref().map(read_table).transpose()?;
-    let validation_table = recipe
-        .validation
+    let table = recipe
+        .data
+        .labels
         .as_ref()
-        .and_then(|settings| settings.labels.as_ref())
-        .map(read_table)
+        .map(|path| LabelTable::read(&recipe.locate(path)))
         .transpose()?;
     let start_from = recipe
         .start_from
@@ -56,15 +55,14 @@ pub fn train(
 
     let corpus =
         Corpus::read(&recipe.locate(&recipe.data.structures), recipe.batch.shortest, observer)?;
+    let names: Vec<_> = corpus.names().collect();
     let hierarchy = table
-        .as_ref()
-        .map(|table| Hierarchy::new(corpus.names(), table, &recipe.data.levels))
+        .map(|table| Hierarchy::for_training(&names, &table, &recipe.data.levels))
         .transpose()?;
-    let validator = recipe.validation.as_ref().zip(validation_table.as_ref().or(table.as_ref()));
-    let validator = validator
-        .map(|(settings, table)| {
-            Validator::new(recipe, settings, table, hierarchy.as_ref(), observer)
-        })
+    let validator = recipe
+        .validation
+        .as_ref()
+        .map(|settings| Validator::new(recipe, settings, hierarchy.as_ref(), observer))
         .transpose()?;
 
     let problem = Problem::new(recipe, &corpus, hierarchy.as_ref());
@@ -78,7 +76,7 @@ pub fn train(
         let is_finished = share_done(progress) >= 1.0;
         if is_finished || is_late {
             run.report(share_done(progress))?;
-            return Ok(Outcome { model: run.save(true)?, is_finished, progress });
+            return Ok(Outcome { model: run.save_model()?, is_finished, progress });
         }
         run.step(share_done(progress))?;
 
@@ -88,9 +86,10 @@ pub fn train(
         if is_due(REPORT_STEPS) {
             run.report(share_done(progress))?;
         }
-        let validates = validation_steps.is_some_and(is_due);
-        if validates || is_due(recipe.schedule.checkpoint_steps) {
-            run.save(validates)?;
+        if validation_steps.is_some_and(is_due) {
+            run.save_model()?;
+        } else if is_due(recipe.schedule.checkpoint_steps) {
+            run.save_checkpoint()?;
         }
     }
 }
@@ -127,11 +126,11 @@ fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
         .map(|level| format!("{} groups at depth {}", level.names.len(), level.depth));
     let mut text = format!("{} chains in {}", corpus.len(), groups.collect::<Vec<_>>().join(", "));
     let unlabelled: Vec<_> =
-        corpus.names().zip(&hierarchy.groups_of).filter(|(_, groups)| groups.is_none()).collect();
+        corpus.names().zip(&hierarchy.domains).filter(|(_, domains)| domains.is_empty()).collect();
     if let [(example, _), ..] = unlabelled[..] {
         _ = write!(
             text,
-            "; {} have no label and are left out, such as `{example}`",
+            "; {} have no label, or several, and are left out, such as `{example}`",
             unlabelled.len()
         );
     }
@@ -142,7 +141,7 @@ fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
 struct Run<'a> {
     problem: &'a Problem<'a>,
     state: State,
-    validator: Option<Validator>,
+    validator: Option<Validator<'a>>,
     folder: &'a Path,
     /// Locked, so that two runs never share a folder.
     log: File,
@@ -160,7 +159,7 @@ impl<'a> Run<'a> {
         problem: &'a Problem,
         folder: &'a Path,
         start_from: Option<&Model>,
-        validator: Option<Validator>,
+        validator: Option<Validator<'a>>,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let log = std::fs::create_dir_all(folder)
@@ -203,7 +202,7 @@ impl<'a> Run<'a> {
         update(&mut self.state, &gradients.of_weights, settings, rate)?;
 
         let progress = &mut self.state.progress;
-        progress.steps += 1;
+
         progress.entries += gradients.entries;
         progress.residues += gradients.residues;
         progress.seconds += started.elapsed().as_secs_f64();
@@ -230,22 +229,34 @@ impl<'a> Run<'a> {
         self.log(&format!("{line}  {speed:.0} residues/s"))
     }
 
-    /// Writes the checkpoint and the model, and returns the model's path.
-    fn save(&mut self, validates: bool) -> Result<PathBuf> {
-        self.state.save(self.problem, &self.folder.join(Self::CHECKPOINT))?;
-        let (recipe, steps) = (self.problem.recipe, self.state.progress.steps);
+    fn save_checkpoint(&self) -> Result<()> {
+        self.state.save(self.problem, &self.folder.join(Self::CHECKPOINT))
+    }
+
+    /// Writes the checkpoint and a model with all that is fitted to it, and returns the model's path.
+    fn save_model(&mut self) -> Result<PathBuf> {
+        self.save_checkpoint()?;
+        let (Problem { recipe, corpus, hierarchy, .. }, steps) =
+            (self.problem, self.state.progress.steps);
         let info = ModelInfo {
             name: recipe.name.clone(),
             architecture: recipe.model,
             recipe: recipe.text.clone(),
             steps,
-            cutoff: None,
+            ..ModelInfo::default()
         };
         let mut model = Model::new(info, self.state.weights.clone())?;
-        if let Some(validator) = self.validator.as_ref().filter(|_| validates) {
-            let (sensitivities, cutoff) = validator.judge(&model)?;
-            model.info.cutoff = cutoff;
-            self.log(&format!("step {steps}  validation {sensitivities}"))?;
+        if let Some(hierarchy) = hierarchy.filter(|_| recipe.whiten) {
+            match whitened(&model, corpus, hierarchy)? {
+                Some(whitened) => model = whitened,
+                None => self
+                    .log("too few relatives to whiten the pooled vectors; they stay as trained")?,
+            }
+        }
+        if let Some(validator) = &self.validator {
+            for line in validator.calibrate(&mut model, self.observer)? {
+                self.log(&format!("step {steps}  {line}"))?;
+            }
         }
         let path = self.folder.join(Self::MODEL);
         let mut file = AtomicFile::create(&path)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use embedsim_core::{Comparison, Method, Observer, PairList, Protein};
+use embedsim_core::{Comparer, Comparison, Observer, PairList, Protein};
 use embedsim_database::AtomicFile;
 use embedsim_structure::{OutputFormat, Structure};
 
@@ -44,6 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         (optional_file(args.html.as_ref())?, args.superpose.as_ref().map(Moved::open).transpose()?);
     let model = context.load_model()?;
 
+    let comparer = Comparer::new(&model, args.alignment.into());
     let (list, collections);
     let sides = if let Some(path) = &args.pairs {
         list = PairList::read(path, context.models, &model, context.console)?;
@@ -57,7 +58,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
     context.console.begin("comparing", count);
     let (mut shown, mut best) = (Section::new("Pairs"), None::<(f32, Protein, Protein)>);
-    table.write_all(all_pairs(&sides, args.alignment.into()), context.console, |pair| {
+    table.write_all(all_pairs(&sides, &comparer), context.console, |pair| {
         if moved.is_some() {
             let score =
                 pair.aligned()?.as_ref().map_or(-1.0, |aligned| aligned.tm_by_query().score);
@@ -85,19 +86,19 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     if let Some(moved) = moved {
         let (_, query, target) = best.context("there is no pair to superpose")?;
-        moved.write(&Comparison::new(query, target, args.alignment.into()), context)?;
+        moved.write(&comparer.pair(query, target), context)?;
     }
     Ok(())
 }
 
 fn all_pairs<'a>(
     sides: &[[Vec<Protein<'a>>; 2]],
-    method: Method,
+    comparer: &'a Comparer,
 ) -> impl Iterator<Item = Comparison<'a>> {
     sides.iter().flat_map(move |[queries, targets]| {
-        queries.iter().flat_map(move |&query| {
-            targets.iter().map(move |&target| Comparison::new(query, target, method))
-        })
+        queries
+            .iter()
+            .flat_map(move |&query| targets.iter().map(move |&target| comparer.pair(query, target)))
     })
 }
 

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use embedsim_core::calibration::{Cutoff, Fitted};
 use embedsim_core::{
-    Comparison, Contrast, Error, Method, Observer, Protein, SAME_FOLD_TM_SCORE, similarity_rows,
+    Comparer, Comparison, Contrast, Observer, Protein, SAME_FOLD_TM_SCORE, similarity_rows,
     tm_score_matrix,
 };
 use embedsim_database::AtomicFile;
@@ -54,7 +55,7 @@ enum Metric {
 struct Members<'a> {
     proteins: Vec<Protein<'a>>,
     names: Vec<&'a str>,
-    method: Method,
+    comparer: &'a Comparer<'a>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
@@ -81,7 +82,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let collection = context.collection(&args.inputs, &model)?;
     let proteins = collection.sorted()?;
     let names = proteins.iter().map(|protein| protein.name()).collect::<Result<_, _>>()?;
-    let members = Members { proteins, names, method: args.alignment.into() };
+    let members =
+        Members { proteins, names, comparer: &Comparer::new(&model, args.alignment.into()) };
 
     let is_drawn = !pictures.is_empty() || page.is_some();
     let values =
@@ -141,7 +143,7 @@ fn write_matrix(
     match metric {
         Metric::Similarity => similarity_rows(&members.proteins, context.console, sink)?,
         Metric::Tmscore => {
-            sink(&tm_score_matrix(&members.proteins, members.method, context.console)?)?
+            sink(&tm_score_matrix(&members.proteins, members.comparer, context.console)?)?
         }
     }
     writer.map(|writer| writer.finish()?.commit()).transpose()?;
@@ -151,7 +153,7 @@ fn write_matrix(
 
 impl<'a> Members<'a> {
     fn compare(&self, (row, column): (usize, usize)) -> Comparison<'a> {
-        Comparison::new(self.proteins[row], self.proteins[column], self.method)
+        self.comparer.pair(self.proteins[row], self.proteins[column])
     }
 
     /// As many of the pairs with the highest values as a page shows.
@@ -236,9 +238,7 @@ struct Disagreements {
 
 impl Disagreements {
     fn open(path: &Path, columns: &Columns, model: &Model) -> Result<Self> {
-        let missing =
-            || Error::NotCalibrated { model: model.info.name.clone(), what: "similarity cut-off" };
-        let cutoff = model.info.cutoff.ok_or_else(missing)?.similarity;
+        let cutoff = Cutoff::of(model)?.similarity;
         Ok(Self { table: PairTable::new(Output::open(Some(path))?, columns.clone(), None), cutoff })
     }
 

@@ -3,11 +3,18 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use embedsim_core::{Comparison, SearchOptions, search};
+use anyhow::{Result, bail, ensure};
+use embedsim_core::calibration::{Fitted, Ranking};
+use embedsim_core::{Comparer, Comparison, Method, Mode, SearchOptions, search};
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
 use crate::present::{Page, PairTable, Section, TableArgs};
+
+const ALIGNED_COLUMNS: &str =
+    "query,target,score,evalue,prob,similarity,fident,alnlen,qstart,qend,qlen,tstart,tend,tlen";
+const GLOBAL_COLUMNS: &str = "query,target,similarity,qlen,tlen";
+const DEFAULT_EVALUE: f64 = 10.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,11 +23,20 @@ pub struct Args {
     /// The targets. To search them more than once, make a database with `embedsim index`
     target: PathBuf,
     /// How hits are found and ranked
-    #[arg(long, default_value = "global")]
-    mode: Mode,
+    #[arg(long, default_value = "aligned")]
+    mode: ModeArg,
+    /// Align every target, not only the candidates
+    #[arg(long)]
+    exhaustive: bool,
+    /// The highest E-value to report [default: 10]
+    #[arg(short, long, value_name = "E")]
+    evalue: Option<f64>,
     /// The most hits for each query
     #[arg(long, value_name = "N", default_value = "1000")]
     max_hits: NonZeroUsize,
+    /// The most hits within one target, for repeated domains
+    #[arg(long, value_name = "N", default_value = "1")]
+    max_copies: NonZeroUsize,
     /// How the reported hits are aligned
     #[arg(long, default_value = "embedding")]
     alignment: AlignmentArg,
@@ -32,25 +48,57 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Mode {
+enum ModeArg {
+    /// Find candidates by the vectors of chains and their parts, then align and rank them
+    Aligned,
     /// By the cosine of the whole chains' vectors alone
     Global,
 }
 
-pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
-    let mut table = PairTable::open(&args.table, "query,target,similarity,qlen,tlen")?;
+impl Args {
+    fn options(&self) -> Result<SearchOptions> {
+        let has_copies = self.max_copies.get() > 1;
+        let mode = match self.mode {
+            ModeArg::Aligned if self.exhaustive => Mode::Exhaustive,
+            ModeArg::Aligned => Mode::Aligned,
+            ModeArg::Global if self.exhaustive || self.evalue.is_some() || has_copies => {
+                bail!(
+                    "--mode global aligns nothing, so -e, --exhaustive and --max-copies do not apply"
+                )
+            }
+            ModeArg::Global => Mode::Global,
+        };
+        ensure!(
+            !has_copies || Method::from(self.alignment) == Method::Embedding,
+            "--max-copies needs --alignment embedding"
+        );
+        let max_evalue = self.evalue.unwrap_or(DEFAULT_EVALUE);
+        ensure!(max_evalue >= 0.0, "-e must be a number, 0 or more");
+        Ok(SearchOptions { mode, max_hits: self.max_hits, max_evalue, max_copies: self.max_copies })
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let options = args.options()?;
+    let mut table = PairTable::open(
+        &args.table,
+        if options.mode == Mode::Global { GLOBAL_COLUMNS } else { ALIGNED_COLUMNS },
+    )?;
     let page = optional_file(args.html.as_ref())?;
     let model = context.load_model()?;
-    let (targets, queries) =
-        (context.collection(&[&args.target], &model)?, context.collection(&[&args.query], &model)?);
+    if options.mode != Mode::Global {
+        Ranking::of(&model)?; // Better refused now than after the targets are embedded.
+    }
+    let (queries, targets) =
+        (context.collection(&[&args.query], &model)?, context.collection(&[&args.target], &model)?);
 
-    let options = SearchOptions { max_hits: args.max_hits, method: args.alignment.into() };
+    let comparer = Comparer::new(&model, args.alignment.into());
     let (columns, mut shown) = (table.columns.clone(), Section::new("Hits"));
     let shown_for_each =
-        if page.is_some() { Section::ROOM.div_ceil(queries.len().max(1)) } else { 0 };
+        if page.is_some() { (Section::ROOM / queries.len().max(1)).max(1) } else { 0 };
     search(
-        &queries,
-        &targets,
+        [&queries, &targets],
+        &comparer,
         &options,
         context.console,
         |mut hits: Vec<Comparison>| {
@@ -65,15 +113,15 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
         },
     )?;
     table.finish()?;
-    match page {
-        Some(file) => Page {
+    if let Some(file) = page {
+        Page {
             title: "embedsim search",
             model: &model,
             columns: &columns,
             heatmap: None,
             sections: vec![shown],
         }
-        .write(file),
-        None => Ok(()),
+        .write(file)?;
     }
+    Ok(())
 }

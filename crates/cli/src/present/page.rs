@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
+use embedsim_core::calibration::{Cutoff, Fitted};
 use embedsim_core::{Aligned, Comparison};
 use embedsim_database::AtomicFile;
 use embedsim_encoder::Model;
@@ -108,7 +109,7 @@ impl Page<'_> {
 
     fn summary(&self) -> String {
         let info = &self.model.info;
-        let cutoff = info.cutoff.map(|cutoff| {
+        let cutoff = Cutoff::of(self.model).map(|cutoff| {
             format!(
                 " Only {}% of unrelated pairs have a similarity over {:.2}.",
                 100.0 * cutoff.false_positive_rate,

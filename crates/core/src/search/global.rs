@@ -2,15 +2,17 @@
 
 use rayon::prelude::*;
 
-use crate::cosines::{Probes, ROWS};
+use super::Near;
+use crate::cosines::{Probes, ROWS, clamped};
 use crate::embedding::whole_direction;
 use crate::{Collection, Protein, Result};
 
-/// A target's index and its cosine with the query.
-pub type Near = (u32, f32);
-
 /// For each query, its `count` nearest targets and any that tie with the last, in no order.
-pub fn nearest(queries: &[Protein], targets: &Collection, count: usize) -> Result<Vec<Vec<Near>>> {
+pub fn similarities(
+    queries: &[Protein],
+    targets: &Collection,
+    count: usize,
+) -> Result<Vec<Vec<Near>>> {
     let probes =
         Probes::new(&queries.iter().map(|query| query.direction()).collect::<Result<Vec<_>>>()?);
     let mut blocks = Vec::new();
@@ -21,18 +23,15 @@ pub fn nearest(queries: &[Protein], targets: &Collection, count: usize) -> Resul
     let runs =
         blocks.par_chunks(blocks.len().div_ceil(rayon::current_num_threads()).max(1)).map(|run| {
             let mut shortlists = vec![Shortlist::new(count); queries.len()];
-            let mut bars = vec![f32::NEG_INFINITY; queries.len()];
             for &(first_target, vectors) in run {
-                probes.scan(
-                    &vectors.iter().map(whole_direction).collect::<Vec<_>>(),
-                    |row, first, cosines| {
-                        for ((&cosine, bar), shortlist) in
-                            cosines.iter().zip(&mut bars[first..]).zip(&mut shortlists[first..])
-                        {
-                            if cosine >= *bar {
-                                shortlist.add(((first_target + row) as u32, cosine), bar);
-                            }
-                        }
+                let rows: Vec<_> = vectors.iter().map(whole_direction).collect();
+                let bars: Vec<_> = shortlists.iter().map(|shortlist| shortlist.bar).collect();
+                probes.scan_above(
+                    &rows,
+                    &[0.0; ROWS][..rows.len()],
+                    &bars,
+                    |row, query, cosine| {
+                        shortlists[query].add((first_target + row, clamped(cosine)));
                     },
                 );
             }
@@ -52,35 +51,33 @@ pub fn nearest(queries: &[Protein], targets: &Collection, count: usize) -> Resul
 struct Shortlist {
     near: Vec<Near>,
     wanted: usize,
+    /// The lowest cosine that can still be among the best.
+    bar: f32,
     /// The length at which to prune next.
     room: usize,
 }
 
 impl Shortlist {
     fn new(wanted: usize) -> Self {
-        Self { near: Vec::new(), wanted, room: wanted.saturating_mul(2) }
+        Self { near: Vec::new(), wanted, bar: f32::NEG_INFINITY, room: wanted.saturating_mul(2) }
     }
 
-    /// Adds a target, and now and then raises the `bar` that later ones must reach.
-    fn add(&mut self, near: Near, bar: &mut f32) {
+    fn add(&mut self, near: Near) {
         self.near.push(near);
         if self.near.len() >= self.room {
-            *bar = self.prune();
+            self.prune();
             self.room = 2 * self.near.len();
         }
     }
 
-    /// Drops what cannot be among the best, and returns the lowest cosine that can.
-    fn prune(&mut self) -> f32 {
-        if self.near.len() <= self.wanted {
-            return f32::NEG_INFINITY;
+    fn prune(&mut self) {
+        if self.near.len() > self.wanted {
+            self.bar = self
+                .near
+                .select_nth_unstable_by(self.wanted - 1, |one, other| other.1.total_cmp(&one.1))
+                .1
+                .1;
+            self.near.retain(|near| near.1 >= self.bar);
         }
-        let bar = self
-            .near
-            .select_nth_unstable_by(self.wanted - 1, |one, other| other.1.total_cmp(&one.1))
-            .1
-            .1;
-        self.near.retain(|near| near.1 >= bar);
-        bar
     }
 }

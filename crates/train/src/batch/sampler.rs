@@ -32,7 +32,7 @@ impl<'a> Sampler<'a> {
     pub fn new(recipe: &'a Recipe, corpus: &'a Corpus, hierarchy: Option<&'a Hierarchy>) -> Self {
         let weight = |entry: usize| {
             let Some(hierarchy) = hierarchy else { return 1.0 };
-            let Some(groups) = &hierarchy.groups_of[entry] else { return 0.0 };
+            let Some(groups) = hierarchy.domains[entry].first() else { return 0.0 };
             let size = |level: usize| hierarchy.levels[level].members[groups[level]].len() as f64;
             size(groups.len() - 1).powf(-FAMILY_DAMPING)
                 * size(hierarchy.relatives_level()).powf(-RELATIVES_DAMPING)
@@ -44,8 +44,15 @@ impl<'a> Sampler<'a> {
 
     pub fn draw(&self, random: &mut Random) -> Batch {
         let mut batch = Batch::default();
+        // Chains of one class, such as all-alpha, are each other's hardest negatives.
+        let class = random
+            .random_bool(self.recipe.batch.one_class)
+            .then(|| self.class(random.sample(&self.entries)));
         while batch.residues() < self.recipe.batch.residues {
             let entry = random.sample(&self.entries);
+            if class.is_some_and(|class| self.class(entry) != class) {
+                continue;
+            }
             match self.partner(entry, random) {
                 Some(partner) => {
                     self.add_pair(&mut batch, [entry.min(partner), entry.max(partner)], random)
@@ -58,6 +65,12 @@ impl<'a> Sampler<'a> {
             batch.mirror = Some([0, batch.add(mirrored(&batch.samples[0]))]);
         }
         batch
+    }
+
+    /// The first field of an entry's label.
+    fn class(&self, entry: usize) -> Option<&str> {
+        let hierarchy = self.hierarchy?;
+        hierarchy.levels[0].names[hierarchy.domains[entry].first()?[0]].split('.').next()
     }
 
     fn add(&self, batch: &mut Batch, entry: usize, random: &mut Random) -> usize {
@@ -93,7 +106,7 @@ impl<'a> Sampler<'a> {
         }
         let level =
             if random.random_bool(settings.distant) { 0 } else { hierarchy.relatives_level() };
-        let group = &hierarchy.levels[level].members[hierarchy.groups_of[entry].as_ref()?[level]];
+        let group = &hierarchy.levels[level].members[hierarchy.domains[entry].first()?[level]];
         let drawn =
             group.choose_multiple(random, PARTNER_TRIES).copied().filter(|&other| other != entry);
         drawn.min_by_key(|&other| hierarchy.shared_level(entry, other))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::hierarchy::Labels;
 use crate::{Error, Result};
 
 /// Labels by entry name.
@@ -56,23 +57,38 @@ impl LabelTable {
         Ok(Self { path: path.to_owned(), rows })
     }
 
-    /// The dot-separated fields of an entry's label, of which there must be `least`; `None` if it
-    /// has no label.
-    pub fn fields(&self, name: &str, least: usize) -> Result<Option<Vec<&str>>> {
+    /// The labels of these entries, each deep enough for `depths`. It is an error if none has one.
+    pub fn labels(&self, names: &[&str], depths: &[usize]) -> Result<Labels<'_>> {
+        let least = depths.last().copied().unwrap_or(1);
+        let labels =
+            names.iter().map(|name| self.domains(name, least)).collect::<Result<Labels>>()?;
+        if labels.iter().all(Vec::is_empty) {
+            let cause = format!(
+                "no row starts with the name of an entry, such as `{}`, and then its label",
+                names[0]
+            );
+            return Err(Error::file(&self.path, cause));
+        }
+        Ok(labels)
+    }
+
+    /// The dot-separated fields of each of an entry's domains. A label lists them with commas, and
+    /// each may end in `:` and its residues.
+    fn domains(&self, name: &str, least: usize) -> Result<Vec<Vec<&str>>> {
         let Some([(line, cells), others @ ..]) = self.rows.get(name).map(Vec::as_slice) else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let fault = |cause: String| Err(Error::file(&self.path, format!("line {line}: {cause}")));
         if let Some((other_line, _)) = others.iter().find(|(_, other)| other != cells) {
             return fault(format!("`{name}` has another label on line {other_line}"));
         }
         let label = match &cells[..] {
-            [] => return Ok(None),
+            [] => return Ok(Vec::new()),
             [label]
                 if ["NA", "N/A", "#N/A", "NULL", "None", "nan", "NaN", "-"]
                     .contains(&label.as_str()) =>
             {
-                return Ok(None);
+                return Ok(Vec::new());
             }
             [label] => label,
             _ => {
@@ -82,14 +98,18 @@ impl LabelTable {
                 ));
             }
         };
-        let fields: Vec<_> = label.split('.').collect();
-        if fields.len() < least {
-            return fault(format!(
-                "`{label}` has {} dot-separated fields, and `data.levels` needs {least}",
+        let codes = label
+            .split(',')
+            .map(|domain| domain.split_once(':').map_or(domain, |(code, _)| code).trim());
+        let domains: Vec<Vec<_>> = codes.map(|code| code.split('.').collect()).collect();
+        match domains.iter().find(|fields| fields.len() < least) {
+            Some(fields) => fault(format!(
+                "`{}` has {} dot-separated fields, and the levels need {least}",
+                fields.join("."),
                 fields.len()
-            ));
+            )),
+            None => Ok(domains),
         }
-        Ok(Some(fields))
     }
 }
 
@@ -98,7 +118,10 @@ mod tests {
     use super::*;
 
     fn label_of_b(text: &str) -> Result<Option<String>> {
-        Ok(LabelTable::parse(text, Path::new("t"))?.fields("b", 2)?.map(|fields| fields.join(".")))
+        Ok(LabelTable::parse(text, Path::new("t"))?
+            .domains("b", 2)?
+            .last()
+            .map(|fields| fields.join(".")))
     }
 
     #[test]
@@ -109,6 +132,7 @@ mod tests {
             "My labels, 2026\n\nname;label\n\"a\";\"x.1\";\n\"b\";\"y.2\";\n;;\n",
             "a   x.1\r b   y.2 \r",
             "b\ty.2\nb\ty.2\n",
+            "b\tx.1:1-80,y.2:81-200\n",
         ];
         for table in tables {
             assert_eq!(label_of_b(table).unwrap().as_deref(), Some("y.2"), "{table:?}");

@@ -1,15 +1,14 @@
 //! The loss and its gradient on the batches of one step.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use candle_core::{Device, Tensor, Var, bail};
+use candle_core::Tensor;
 use embedsim_encoder::{Network, WeightSource, Weights};
-use embedsim_tensor::MatrixBuf;
+
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::State;
+use super::{State, Variables};
 use crate::batch::{Random, Sampler, random_stream};
 use crate::data::{Corpus, Hierarchy};
 use crate::losses::{Encoded, WeightedTerm, terms};
@@ -20,7 +19,8 @@ pub struct Problem<'a> {
     pub recipe: &'a Recipe,
     /// The recipe's settings and a hash of the data, which tell one problem from another.
     pub settings: serde_json::Map<String, serde_json::Value>,
-    hierarchy: Option<&'a Hierarchy>,
+    pub corpus: &'a Corpus,
+    pub hierarchy: Option<&'a Hierarchy>,
     sampler: Sampler<'a>,
 }
 
@@ -39,10 +39,16 @@ impl<'a> Problem<'a> {
     pub fn new(recipe: &'a Recipe, corpus: &'a Corpus, hierarchy: Option<&'a Hierarchy>) -> Self {
         let mut data = Xxh3::new();
         corpus.hash(&mut data);
-        data.update(format!("{:?}", hierarchy.map(|hierarchy| &hierarchy.groups_of)).as_bytes());
+        data.update(format!("{:?}", hierarchy.map(|hierarchy| &hierarchy.domains)).as_bytes());
         let mut settings = recipe.settings().as_object().cloned().unwrap_or_default();
         settings.insert("data".into(), data.digest().into());
-        Self { recipe, settings, hierarchy, sampler: Sampler::new(recipe, corpus, hierarchy) }
+        Self {
+            recipe,
+            settings,
+            corpus,
+            hierarchy,
+            sampler: Sampler::new(recipe, corpus, hierarchy),
+        }
     }
 
     /// The network and the loss terms, on whatever weights are supplied.
@@ -58,16 +64,8 @@ impl<'a> Problem<'a> {
 
     /// Runs the shards of the next step side by side, and sums them in a fixed order.
     pub fn gradients(&self, state: &State) -> Result<Gradients> {
-        let mut variables = BTreeMap::new();
-        let (network, terms) = self.build(&mut |spec| {
-            let Some(matrix) = state.weights.get(&spec.name) else {
-                bail!("the checkpoint lacks `{}`", spec.name)
-            };
-            let variable =
-                Var::from_slice(&matrix.values, spec.shape(), &Device::Cpu)?.into_inner();
-            variables.insert(spec.name, variable.clone());
-            Ok(variable)
-        })?;
+        let mut variables = Variables::new(&state.weights);
+        let (network, terms) = self.build(&mut |spec| variables.get(spec))?;
         let (steps, shards) = (state.progress.steps, self.recipe.batch.shards);
         let each = (steps * shards..(steps + 1) * shards).into_par_iter().map(|batch| {
             self.shard(&network, &terms, &variables, &mut random_stream(self.recipe.seed, batch))
@@ -88,17 +86,12 @@ impl<'a> Problem<'a> {
         &self,
         network: &Network,
         terms: &[WeightedTerm],
-        variables: &BTreeMap<String, Tensor>,
+        variables: &Variables,
         random: &mut Random,
     ) -> Result<Gradients> {
         let batch = self.sampler.draw(random);
         let graph = Arc::new(batch.graph());
-        let encoded = Encoded {
-            batch: &batch,
-            network,
-            features: network.features(&graph)?,
-            spans: graph.chains(),
-        };
+        let encoded = Encoded::new(&batch, &graph, network)?;
 
         let mut shard = Gradients {
             entries: batch.proteins as u64,
@@ -112,13 +105,7 @@ impl<'a> Problem<'a> {
                 total = (total + loss * (weight / self.recipe.batch.shards as f64))?;
             }
         }
-        let gradients = total.backward()?;
-        for (name, variable) in variables {
-            if let Some(gradient) = gradients.get(variable) {
-                shard.of_weights.insert(name.clone(), MatrixBuf::from_tensor(gradient)?);
-            }
-        }
-        Ok(shard)
+        Ok(Gradients { of_weights: variables.gradients(&total)?, ..shard })
     }
 }
 

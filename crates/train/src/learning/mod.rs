@@ -4,7 +4,9 @@ mod gradients;
 mod muon;
 mod state;
 mod update;
+mod variables;
 
 pub use gradients::Problem;
-pub use state::{Progress, State};
+pub use state::{Progress, State, random_weights};
 pub use update::{learning_rate, update};
+pub use variables::Variables;

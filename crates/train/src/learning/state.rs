@@ -5,7 +5,7 @@ use std::path::Path;
 
 use candle_core::Device;
 use embedsim_database::AtomicFile;
-use embedsim_encoder::{WeightSpec, Weights, read_weights, write_weights};
+use embedsim_encoder::{Attachments, WeightSpec, Weights, read_weights, write_weights};
 use embedsim_tensor::MatrixBuf;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
@@ -57,17 +57,21 @@ impl State {
             weights.insert(spec.name, matrix.clone());
             matrix.into_tensor(&Device::Cpu)
         })?;
+        Ok(Self::from_weights(weights))
+    }
+
+    pub fn from_weights(weights: Weights) -> Self {
         let zeros: Weights = weights
             .iter()
             .map(|(name, matrix)| (name.clone(), MatrixBuf::zeros_like(matrix.view())))
             .collect();
-        Ok(Self { progress: Progress::default(), weights, momenta: zeros.clone(), squares: zeros })
+        Self { progress: Progress::default(), weights, momenta: zeros.clone(), squares: zeros }
     }
 
     /// Reads a checkpoint, unless it belongs to another problem.
     pub fn resume(problem: &Problem, path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
-        let (header, all): (Header, _) =
+        let (header, all, _): (Header, _, _) =
             read_weights(&bytes).map_err(|error| Error::file(path, error))?;
         // Compared as text: a number may read back as another type than it was written from.
         let is_changed = |key: &String, value: &serde_json::Value| {
@@ -97,13 +101,13 @@ impl State {
         });
         let header = Header { progress: self.progress, settings: problem.settings.clone() };
         let mut file = AtomicFile::create(path)?;
-        file.write_all(&write_weights(&header, &all.collect()))?;
+        file.write_all(&write_weights(&header, &all.collect(), &Attachments::new()))?;
         Ok(file.commit_synced()?)
     }
 }
 
 /// Uniform within one over the root of the inputs, with a bias of zero.
-fn random_weights(spec: &WeightSpec, random: &mut Random) -> MatrixBuf {
+pub fn random_weights(spec: &WeightSpec, random: &mut Random) -> MatrixBuf {
     let bound = (spec.inputs as f32).sqrt().recip();
     let mut matrix = MatrixBuf::zeros(spec.shape().0, spec.outputs);
     matrix.values[..spec.inputs * spec.outputs].fill_with(|| random.random_range(-bound..bound));

@@ -23,7 +23,7 @@ pub fn learning_rate(settings: &Optimiser, steps: u64, share_done: f64) -> f32 {
     settings.learning_rate * warming.min(cooling).min(1.0) as f32
 }
 
-/// Moves the weights against their gradients.
+/// Moves the weights against their gradients, and counts the step.
 pub fn update(
     state: &mut State,
     gradients: &Weights,
@@ -55,6 +55,7 @@ pub fn update(
             *weight -= rate * (direction + settings.weight_decay * *weight);
         }
     });
+    state.progress.steps = step;
     Ok(())
 }
 

@@ -37,7 +37,7 @@ impl<'a> Labels<'a> {
     }
 
     fn groups_of(&self, entry: usize) -> &[usize] {
-        self.hierarchy.groups_of[entry].as_ref().expect("only labelled entries are drawn")
+        self.hierarchy.domains[entry].first().expect("only labelled entries are drawn")
     }
 
     fn proxies(&self, level: usize) -> Result<Tensor> {

@@ -1,13 +1,16 @@
 //! The terms of the loss. Each is separate, and the recipe weighs them.
 
+mod alignments;
 mod labels;
 mod mirror;
 mod residues;
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use candle_core::{Result, Tensor};
-use embedsim_encoder::{Network, WeightSource};
+use embedsim_encoder::{Graph, Network, WeightSource};
 
 use crate::batch::{Batch, Random};
 use crate::data::Hierarchy;
@@ -21,6 +24,28 @@ pub struct Encoded<'a> {
     pub features: Tensor,
     /// The rows of each sample.
     pub spans: &'a [Range<usize>],
+    residue_vectors: OnceCell<Tensor>,
+}
+
+impl<'a> Encoded<'a> {
+    pub fn new(batch: &'a Batch, graph: &'a Arc<Graph>, network: &'a Network) -> Result<Self> {
+        Ok(Self {
+            batch,
+            network,
+            features: network.features(graph)?,
+            spans: graph.chains(),
+            residue_vectors: OnceCell::new(),
+        })
+    }
+
+    /// A unit vector for each residue, made once for all the terms that use them.
+    fn residue_vectors(&self) -> Result<Tensor> {
+        if let Some(vectors) = self.residue_vectors.get() {
+            return Ok(vectors.clone());
+        }
+        let vectors = self.network.residue_vectors(&self.features)?;
+        Ok(self.residue_vectors.get_or_init(|| vectors).clone())
+    }
 }
 
 /// One term of the loss.
@@ -53,6 +78,13 @@ pub fn terms<'a>(
     }
     if let Some(settings) = &losses.residues {
         add("residues", settings.weight, Box::new(residues::Residues(settings)));
+    }
+    if let (Some(settings), Some(hierarchy)) = (&losses.alignments, hierarchy) {
+        add(
+            "alignments",
+            settings.weight,
+            Box::new(alignments::Alignments { settings, hierarchy }),
+        );
     }
     if let Some(settings) = &losses.mirror {
         add("mirror", settings.weight, Box::new(mirror::Mirror));

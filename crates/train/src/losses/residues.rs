@@ -30,7 +30,7 @@ impl Term for Residues<'_> {
                 excluded: encoded.spans[samples[side]].clone(),
             });
         }
-        let vectors = encoded.network.residue_vectors(&encoded.features)?;
+        let vectors = encoded.residue_vectors()?;
         choice_loss(&average_rows(&vectors, anchors)?, &vectors, choices, self.0.scale).map(Some)
     }
 }

@@ -1,0 +1,105 @@
+//! The second stage: aligns a query with its candidates, and measures each alignment.
+
+use std::ops::Range;
+
+use embedsim_align::{AlignError, Aligner, Alignment, MIN_RESIDUES, Scored};
+use rayon::prelude::*;
+
+use super::Near;
+use crate::{Collection, Evidence, Protein, Result, Side, residue_aligner};
+
+/// Candidates that one thread takes at a time, so that a lone query also uses every core.
+const BLOCK: usize = 128;
+/// A further copy of a domain has at least this many residues.
+const SHORTEST_COPY: usize = 15;
+
+/// One alignment of the query with a target.
+pub struct Match {
+    /// The target's place in its collection.
+    pub target: usize,
+    /// The matched residues.
+    pub alignment: Alignment,
+    /// What a ranker makes its score from.
+    pub evidence: Evidence,
+}
+
+/// A query's alignments, and the targets that it could not be aligned with.
+#[derive(Default)]
+pub struct Matches {
+    /// In the order of the candidates.
+    pub found: Vec<Match>,
+    /// Each with the reason.
+    pub refused: Vec<(usize, AlignError)>,
+}
+
+/// Aligns `query` with each candidate, at up to `copies` places in it that do not overlap.
+pub fn align_candidates(
+    query: Protein,
+    targets: &Collection,
+    candidates: &[Near],
+    copies: usize,
+) -> Result<Matches> {
+    let query = Side::of(query)?;
+    let blocks = candidates.par_chunks(BLOCK).map_init(
+        || residue_aligner(query.vectors),
+        |aligner, block| {
+            let mut matches = Matches::default();
+            for &(index, cosine) in block {
+                let target = Side::of(targets.protein(index))?;
+                match best_copies(aligner, &target, copies) {
+                    Ok(copies) => matches.found.extend(copies.into_iter().map(|scored| {
+                        let evidence = Evidence::new(&query, &target, &scored, cosine);
+                        Match { target: index, alignment: scored.alignment, evidence }
+                    })),
+                    Err(reason) => matches.refused.push((index, reason)),
+                }
+            }
+            Ok(matches)
+        },
+    );
+    let mut all = Matches::default();
+    for block in blocks.collect::<Result<Vec<_>>>()? {
+        all.found.extend(block.found);
+        all.refused.extend(block.refused);
+    }
+    Ok(all)
+}
+
+/// The best alignment, then again and again the best in what is left of the target.
+fn best_copies(
+    aligner: &mut Aligner,
+    target: &Side,
+    count: usize,
+) -> std::result::Result<Vec<Scored>, AlignError> {
+    let mut align_within = |span: Range<usize>| {
+        let mut scored = aligner.align(&target.vectors[span.clone()])?;
+        if span.start > 0 {
+            scored.alignment = Alignment::new(
+                scored
+                    .alignment
+                    .pairs()
+                    .iter()
+                    .map(|&(query, target)| (query, span.start + target))
+                    .collect(),
+            );
+        }
+        Ok::<_, AlignError>((scored.alignment.len() >= MIN_RESIDUES).then_some((span, scored)))
+    };
+    let (mut open, mut copies) =
+        (Vec::from_iter(align_within(0..target.vectors.len())?), Vec::new());
+    while let Some((span, best)) = open.pop() {
+        let taken = best.alignment.target_span();
+        copies.push(best);
+        if copies.len() == count {
+            break;
+        }
+        for rest in [span.start..taken.start, taken.end..span.end]
+            .into_iter()
+            .filter(|rest| rest.len() >= SHORTEST_COPY)
+        {
+            open.extend(align_within(rest)?);
+        }
+        open.sort_by(|one, other| one.1.score.total_cmp(&other.1.score));
+    }
+    Ok(copies)
+}

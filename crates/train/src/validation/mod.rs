@@ -1,0 +1,112 @@
+//! Judges a model on labelled queries that it was not trained on, and fits to it what search needs.
+
+mod ranker;
+mod searched;
+mod sensitivity;
+mod significance;
+mod truth;
+
+use embedsim_core::calibration::{Cutoff, Fitted, Ranking};
+use embedsim_core::{Collection, Inputs, Models, Observer};
+use embedsim_encoder::Model;
+use searched::{Searched, Set};
+use truth::Truth;
+
+use crate::Result;
+use crate::data::Hierarchy;
+use crate::recipe::{Recipe, Validation};
+
+/// The share of unrelated pairs that the similarity cut-off lets through.
+const FALSE_POSITIVE_RATE: f64 = 0.001;
+
+pub struct Validator<'a> {
+    settings: &'a Validation,
+    /// The inputs of the queries and of the targets, and how they are related. The first set fixes
+    /// the cut-offs and the E-values; all of them teach the ranker.
+    sets: Vec<([Inputs; 2], Truth)>,
+}
+
+impl<'a> Validator<'a> {
+    /// Reads every set once, so that a fault shows before training starts.
+    pub fn new(
+        recipe: &Recipe,
+        settings: &'a Validation,
+        trained: Option<&Hierarchy>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let sets = settings.sets.iter().map(|set| {
+            let inputs = [&set.queries, &set.targets]
+                .map(|path| Inputs::new(&[recipe.locate(path)], Models::First));
+            let truth = Truth::new(recipe, set, &inputs, trained, observer)?;
+            Ok((inputs, truth))
+        });
+        Ok(Self { settings, sets: sets.collect::<Result<_>>()? })
+    }
+
+    /// Gives the model what the sets are large enough to fit, and returns lines for the log.
+    pub fn calibrate(&self, model: &mut Model, observer: &dyn Observer) -> Result<Vec<String>> {
+        let embed = |inputs| Collection::new(inputs, model, observer);
+        let sets = self.sets.iter().map(|([queries, targets], truth)| {
+            Ok(Set { queries: embed(queries)?, targets: embed(targets)?, truth })
+        });
+        let sets = sets.collect::<Result<Vec<_>>>()?;
+
+        let mut lines = Vec::new();
+        for (index, set) in sets.iter().enumerate() {
+            let similarities = set.similarities()?;
+            lines.push(format!(
+                "{} by embedding: {}",
+                set.truth.name,
+                sensitivity::describe(set.truth, &similarities)
+            ));
+            let unrelated = set.truth.unrelated_scores(&similarities);
+            if let (0, Some(similarity)) = (index, passed_by(unrelated, FALSE_POSITIVE_RATE)) {
+                Cutoff { similarity, false_positive_rate: FALSE_POSITIVE_RATE }.store(model);
+            }
+        }
+
+        let candidate_bar = sets[0].candidate_bar(self.settings.candidates)?;
+        let searched =
+            sets.iter().map(|set| Searched::new(set, candidate_bar)).collect::<Result<Vec<_>>>()?;
+        let Some(ranker) = ranker::fit(&searched)? else {
+            lines.push("too few unrelated pairs to fit search statistics; this model can search with --mode global only".into());
+            return Ok(lines);
+        };
+        let scored =
+            searched.iter().map(|searched| searched.scores(&ranker)).collect::<Result<Vec<_>>>()?;
+        for (set, scores) in sets.iter().zip(&scored) {
+            let candidates = scores.iter().map(Vec::len).sum::<usize>() / scores.len();
+            lines.push(format!(
+                "{} aligned, {candidates} candidates a query: {}",
+                set.truth.name,
+                sensitivity::describe(set.truth, scores)
+            ));
+        }
+        if let Some(significance) =
+            significance::fit(sets[0].truth, &scored[0], sets[0].targets.residues())
+        {
+            Ranking { candidate_bar, ranker, significance }.store(model);
+        }
+        Ok(lines)
+    }
+}
+
+/// The value that this share of the values exceed, if there are enough to tell.
+fn passed_by(mut values: Vec<f32>, share: f64) -> Option<f32> {
+    let passing = (values.len() as f64 * share) as usize;
+    (1..values.len())
+        .contains(&passing)
+        .then(|| *values.select_nth_unstable_by(passing, |one, other| other.total_cmp(one)).1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_value_in_a_thousand_passes_the_cutoff() {
+        let values = |count: usize| (0..count).map(|index| (index * 7 % count) as f32).collect();
+        assert_eq!(passed_by(values(5000), FALSE_POSITIVE_RATE), Some(4994.0));
+        assert_eq!(passed_by(values(999), FALSE_POSITIVE_RATE), None);
+    }
+}

@@ -1,0 +1,66 @@
+//! Runs the two stages of search on a validation set.
+
+use embedsim_core::calibration::Ranker;
+use embedsim_core::{Collection, Evidence, Near, align_candidates, candidates, similarities};
+use rayon::prelude::*;
+
+use super::passed_by;
+use super::truth::Truth;
+use crate::Result;
+
+/// Queries on which the candidates' bar is fixed.
+const BAR_QUERIES: usize = 200;
+
+/// A validation set, embedded by one model.
+pub struct Set<'a> {
+    pub queries: Collection,
+    pub targets: Collection,
+    pub truth: &'a Truth,
+}
+
+impl Set<'_> {
+    /// Each query's similarity to every target.
+    pub fn similarities(&self) -> Result<Vec<Vec<Near>>> {
+        Ok(similarities(&self.queries.proteins().collect::<Vec<_>>(), &self.targets, usize::MAX)?)
+    }
+
+    /// The bar that this share of all pairs reach.
+    pub fn candidate_bar(&self, share: f64) -> Result<f32> {
+        let queries: Vec<_> =
+            self.queries.proteins().step_by(self.queries.len().div_ceil(BAR_QUERIES)).collect();
+        let cosines = candidates(&queries, &self.targets, f32::NEG_INFINITY)?
+            .into_iter()
+            .flatten()
+            .map(|(_, cosine)| cosine);
+        Ok(passed_by(cosines.collect(), share).unwrap_or(-1.0))
+    }
+}
+
+/// The alignments of each query with its candidates.
+pub struct Searched<'a> {
+    pub truth: &'a Truth,
+    /// For each query: targets, and the evidence for each.
+    pub hits: Vec<(Vec<usize>, Vec<Evidence>)>,
+}
+
+impl<'a> Searched<'a> {
+    pub fn new(set: &Set<'a>, bar: f32) -> Result<Self> {
+        let queries: Vec<_> = set.queries.proteins().collect();
+        let hits = queries.par_iter().zip(candidates(&queries, &set.targets, bar)?).map(
+            |(&query, candidates)| {
+                let found = align_candidates(query, &set.targets, &candidates, 1)?.found;
+                Ok(found.into_iter().map(|found| (found.target, found.evidence)).unzip())
+            },
+        );
+        Ok(Self { truth: set.truth, hits: hits.collect::<Result<_>>()? })
+    }
+
+    pub fn scores(&self, ranker: &Ranker) -> Result<Vec<Vec<Near>>> {
+        self.hits
+            .iter()
+            .map(|(targets, evidence)| {
+                Ok(targets.iter().copied().zip(ranker.scores(evidence)?).collect())
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,98 @@
+//! Fits the curves that turn a score into an E-value and a probability.
+
+use embedsim_core::Near;
+use embedsim_core::calibration::Significance;
+
+use super::truth::{Relation, Truth};
+
+/// The curve's last point is at this many false hits: any fewer are too noisy to follow.
+const FEWEST: usize = 24;
+/// Each point has this many times the false hits of the next.
+const SPACING: usize = 6;
+
+/// `None` if there are too few false hits for a curve.
+pub fn fit(truth: &Truth, hits: &[Vec<Near>], target_residues: u64) -> Option<Significance> {
+    let false_hits =
+        false_hit_curve(truth.unrelated_scores(hits), hits.len() as f64 * target_residues as f64);
+    let mut outcomes = Vec::new();
+    for (query, hits) in hits.iter().enumerate() {
+        outcomes.extend(hits.iter().filter(|hit| hit.1 > 0.0).filter_map(|&(target, score)| {
+            match truth.relation(query, target) {
+                Relation::Shares(level) => {
+                    Some((f64::from(score).ln(), level >= truth.hierarchy.relatives_level()))
+                }
+                Relation::Unrelated => Some((f64::from(score).ln(), false)),
+                Relation::Unknown => None,
+            }
+        }));
+    }
+    let (slope, intercept) = logistic_regression(&outcomes);
+    (false_hits.len() >= 2).then_some(Significance {
+        false_hits,
+        slope: slope as f32,
+        intercept: intercept as f32,
+    })
+}
+
+/// `searched` is the number of queries times the residues of the targets.
+fn false_hit_curve(mut scores: Vec<f32>, searched: f64) -> Vec<[f64; 2]> {
+    scores.retain(|&score| score > 0.0);
+    scores.sort_unstable_by(|one, other| other.total_cmp(one));
+    let counts = std::iter::successors(Some(FEWEST), |count| Some(count * SPACING))
+        .take_while(|&count| count < scores.len());
+    let counts = counts.chain((!scores.is_empty()).then_some(scores.len()));
+    let mut points: Vec<_> = counts
+        .map(|count| [f64::from(scores[count - 1]).ln(), (count as f64 / searched).ln()])
+        .collect();
+    points.reverse();
+    points.dedup_by_key(|point| point[0]);
+    points
+}
+
+/// The slope and intercept, by Newton's method. A slight pull towards zero keeps them finite when
+/// the outcomes separate perfectly.
+fn logistic_regression(outcomes: &[(f64, bool)]) -> (f64, f64) {
+    const PULL: f64 = 0.01;
+    let (mut slope, mut intercept) = (0.0, 0.0);
+    for _ in 0..30 {
+        let (mut by_slope, mut by_intercept) = (PULL * slope, PULL * intercept);
+        let (mut xx, mut x1, mut ones) = (PULL, 0.0, PULL);
+        for &(x, outcome) in outcomes {
+            let probability = (1.0 + (-slope * x - intercept).exp()).recip();
+            let (error, curvature) =
+                (probability - f64::from(outcome), probability * (1.0 - probability));
+            (by_slope, by_intercept) = (by_slope + error * x, by_intercept + error);
+            (xx, x1, ones) = (xx + curvature * x * x, x1 + curvature * x, ones + curvature);
+        }
+        let determinant = xx * ones - x1 * x1;
+        slope -= (ones * by_slope - x1 * by_intercept) / determinant;
+        intercept -= (xx * by_intercept - x1 * by_slope) / determinant;
+    }
+    (slope, intercept)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_power_law_is_recovered_beyond_the_highest_score() {
+        // Among 500 residues, `count` false hits reach 100 / count^(1/4).
+        let scores = (1..=5000).map(|count| 100.0 / (count as f32).powf(0.25)).collect();
+        let curves =
+            Significance { false_hits: false_hit_curve(scores, 500.0), slope: 0.0, intercept: 0.0 };
+        for (score, expected) in [(20.0, 625.0), (100.0, 1.0), (1000.0, 1e-4)] {
+            assert!((curves.evalue(score, 500) / expected - 1.0).abs() < 1e-3, "{score}");
+        }
+    }
+
+    #[test]
+    fn the_regression_finds_known_odds() {
+        // Odds of 1 to 3 at 0, and 3 to 1 at 1.
+        let outcomes: Vec<_> = (0..8000)
+            .map(|index| (f64::from(index % 2), (index / 2 % 4 == 0) == (index % 2 == 0)))
+            .collect();
+        let (slope, intercept) = logistic_regression(&outcomes);
+        assert!((slope - 9f64.ln()).abs() < 1e-3 && (intercept + 3f64.ln()).abs() < 1e-3);
+    }
+}
