@@ -30,6 +30,12 @@ pub enum Error {
     /// Reading or embedding structures failed.
     #[error(transparent)]
     Core(#[from] embedsim_core::Error),
+    /// The language loss has nothing to learn from.
+    #[error("[losses.language] needs sequences, and no training chain has one")]
+    NoSequences,
+    /// The language model cannot be had or run.
+    #[error(transparent)]
+    Language(#[from] embedsim_esm::Error),
     /// The tensor library failed.
     #[error(transparent)]
     Tensor(#[from] candle_core::Error),

@@ -1,9 +1,12 @@
 //! The TOML file that says what to train on and how. `docs/training.md` describes each key.
 
+mod paper;
+
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use embedsim_encoder::Architecture;
+pub use paper::{ContrastLoss, DistillationLoss, LanguageLoss, Views};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -30,6 +33,8 @@ pub struct Recipe {
     pub(crate) batch: BatchSize,
     #[serde(default)]
     pub(crate) augment: Augment,
+    #[serde(default)]
+    pub(crate) views: Views,
     #[serde(default)]
     pub(crate) optimiser: Optimiser,
     pub(crate) losses: Losses,
@@ -90,13 +95,21 @@ pub struct Augment {
     pub noise: f32,
     pub bend: f32,
     pub crop: f64,
+    pub dock: f64,
     pub hide_sequence: f64,
     pub hide_residues: f64,
 }
 
 impl Default for Augment {
     fn default() -> Self {
-        Self { noise: 0.25, bend: 1.5, crop: 0.4, hide_sequence: 0.15, hide_residues: 0.3 }
+        Self {
+            noise: 0.25,
+            bend: 1.5,
+            crop: 0.4,
+            dock: 0.0,
+            hide_sequence: 0.15,
+            hide_residues: 0.3,
+        }
     }
 }
 
@@ -122,6 +135,21 @@ pub struct Losses {
     pub residues: Option<ResidueLoss>,
     pub alignments: Option<AlignmentLoss>,
     pub mirror: Option<MirrorLoss>,
+    pub distillation: Option<DistillationLoss>,
+    pub language: Option<LanguageLoss>,
+    pub contrast: Option<ContrastLoss>,
+}
+
+impl Losses {
+    /// Whether any term learns from whole labelled chains.
+    pub fn need_labels(&self) -> bool {
+        self.labels.is_some() || self.residues.is_some()
+    }
+
+    /// Whether any term learns from views.
+    pub fn need_views(&self) -> bool {
+        self.distillation.is_some() || self.language.is_some() || self.contrast.is_some()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -241,7 +269,8 @@ impl Recipe {
             "model": self.model,
             "batch": self.batch,
             "augment": self.augment,
-            "optimiser": self.optimiser,
+            "views": self.views,
+        "optimiser": self.optimiser,
             "losses": self.losses,
         })
     }
@@ -264,8 +293,8 @@ impl Recipe {
                 "[schedule] needs `steps`, `epochs` or `minutes`",
             ),
             (
-                losses.labels.is_none() && losses.residues.is_none(),
-                "[losses] needs `labels` or `residues`",
+                !losses.need_labels() && !losses.need_views(),
+                "[losses] needs `labels`, `residues`, `distillation`, `language` or `contrast`",
             ),
             (
                 data.labels.is_none() && losses.labels.is_some(),
@@ -304,7 +333,7 @@ impl Recipe {
     }
 
     /// Each number, with its key and its limits.
-    fn numbers(&self) -> Vec<(&'static str, f64, RangeInclusive<f64>)> {
+    fn numbers(&self) -> Vec<Number> {
         let Self { schedule, batch, augment, optimiser, losses, .. } = self;
         let mut numbers = vec![
             ("schedule.checkpoint_steps", schedule.checkpoint_steps as f64, 1.0..=1e12),
@@ -315,6 +344,7 @@ impl Recipe {
             ("batch.one_class", batch.one_class, 0.0..=1.0),
             ("augment.noise", augment.noise.into(), 0.0..=5.0),
             ("augment.bend", augment.bend.into(), 0.0..=10.0),
+            ("augment.dock", augment.dock, 0.0..=1.0),
             ("augment.crop", augment.crop, 0.0..=0.9),
             ("augment.hide_sequence", augment.hide_sequence, 0.0..=1.0),
             ("augment.hide_residues", augment.hide_residues, 0.0..=1.0),
@@ -350,9 +380,13 @@ impl Recipe {
         numbers.extend(
             losses.mirror.iter().map(|loss| ("losses.mirror.weight", loss.weight, WEIGHTS)),
         );
+        numbers.extend(paper::numbers(&self.views, losses));
         numbers
     }
 }
+
+/// A key, its value and its limits.
+type Number = (&'static str, f64, RangeInclusive<f64>);
 
 const WEIGHTS: RangeInclusive<f64> = 0.0..=1000.0;
 const SCALES: RangeInclusive<f64> = 1.0..=25.0;

@@ -11,8 +11,9 @@ use embedsim_core::Observer;
 use embedsim_database::AtomicFile;
 use embedsim_encoder::{Model, ModelInfo};
 
-use crate::data::{Corpus, Hierarchy, LabelTable};
+use crate::data::{Corpus, Hierarchy, LabelTable, LanguageFeatures};
 use crate::learning::{Problem, Progress, State, learning_rate, update};
+use crate::losses::{COLLAPSED_INFORMATION, INFORMATION, Teacher};
 use crate::recipe::Schedule;
 use crate::validation::Validator;
 use crate::whitening::whitened;
@@ -65,7 +66,16 @@ pub fn train(
         .map(|settings| Validator::new(recipe, settings, hierarchy.as_ref(), observer))
         .transpose()?;
 
-    let problem = Problem::new(recipe, &corpus, hierarchy.as_ref());
+    let language = recipe.losses.language.as_ref().map(|settings| {
+        let cache = settings
+            .cache
+            .as_ref()
+            .map_or_else(|| folder.join("language.cache"), |path| recipe.locate(path));
+        LanguageFeatures::new(&settings.model, &corpus, &cache, observer)
+    });
+    let language = language.transpose()?;
+
+    let problem = Problem::new(recipe, &corpus, hierarchy.as_ref(), language.as_ref());
     let mut run = Run::open(&problem, folder, start_from.as_ref(), validator, observer)?;
     run.log(&describe(&corpus, hierarchy.as_ref()))?;
     let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
@@ -200,6 +210,16 @@ impl<'a> Run<'a> {
         let gradients = self.problem.gradients(&self.state)?;
         let rate = learning_rate(settings, self.state.progress.steps, share_done);
         update(&mut self.state, &gradients.of_weights, settings, rate)?;
+        if let Some(settings) = &self.problem.recipe.losses.distillation {
+            let State { teacher, weights, .. } = &mut self.state;
+            Teacher::follow(
+                teacher,
+                weights,
+                &gradients.observed.teacher_logits,
+                settings,
+                share_done,
+            );
+        }
 
         let progress = &mut self.state.progress;
 
@@ -207,7 +227,8 @@ impl<'a> Run<'a> {
         progress.residues += gradients.residues;
         progress.seconds += started.elapsed().as_secs_f64();
         gradients
-            .losses
+            .observed
+            .readings
             .into_iter()
             .for_each(|(name, loss)| self.losses.entry(name).or_default().push(loss));
         Ok(())
@@ -222,11 +243,18 @@ impl<'a> Run<'a> {
         }
         let mut line =
             format!("step {} ({:.0}%, {:.0} s)", now.steps, 100.0 * share_done, now.seconds);
-        for (name, losses) in std::mem::take(&mut self.losses) {
-            _ = write!(line, "  {name} {:.3}", losses.iter().sum::<f32>() / losses.len() as f32);
+        let mut is_collapsed = false;
+        for (name, values) in std::mem::take(&mut self.losses) {
+            let mean = values.iter().sum::<f32>() / values.len() as f32;
+            is_collapsed |= name == INFORMATION && mean < COLLAPSED_INFORMATION;
+            _ = write!(line, "  {name} {mean:.3}");
         }
         let speed = (now.residues - before.residues) as f64 / (now.seconds - before.seconds);
-        self.log(&format!("{line}  {speed:.0} residues/s"))
+        self.log(&format!("{line}  {speed:.0} residues/s"))?;
+        if is_collapsed {
+            self.log("collapse: the teacher gives every chain the same labels, so distillation teaches nothing")?;
+        }
+        Ok(())
     }
 
     fn save_checkpoint(&self) -> Result<()> {

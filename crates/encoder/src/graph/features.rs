@@ -17,12 +17,6 @@ const FARTHEST_SEPARATION: i32 = 128;
 /// Distances stop counting here, in Å, so that stray residues give no huge inputs.
 const FARTHEST_DISTANCE: f32 = 25.0;
 
-/// Whether a sequence says nothing, as when a design tool writes every residue as glycine.
-pub fn is_placeholder(sequence: &[u8]) -> bool {
-    let count = |letter| sequence.iter().filter(|&&other| other == letter).count();
-    b"GA".iter().any(|&letter| count(letter) * 10 >= sequence.len() * 9)
-}
-
 /// The chain's local shape, which of its residues exist, the amino acid, and how exposed the
 /// residue is: `reach` is the distance within which its neighbours lie.
 pub fn node_features(

@@ -30,6 +30,15 @@ pub struct Trace<'a> {
     pub sequence: &'a [u8],
 }
 
+impl Trace<'_> {
+    /// False if the sequence says nothing: if it is unknown, or a design tool wrote nearly every
+    /// residue as glycine or alanine.
+    pub fn has_sequence(&self) -> bool {
+        let count = |letter| self.sequence.iter().filter(|&&other| other == letter).count();
+        b"GAX".iter().all(|&letter| count(letter) * 10 < self.sequence.len() * 9)
+    }
+}
+
 /// A link to a neighbour. Unused ones have no weight.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Edge {
@@ -92,7 +101,7 @@ impl Graph {
         assert_eq!(points.len(), trace.sequence.len(), "a letter for each position");
         let backbone = Backbone::new(points);
         let mut search = NeighbourSearch::new(points);
-        let has_sequence = !features::is_placeholder(trace.sequence);
+        let has_sequence = trace.has_sequence();
         let level = embedsim_simd::level();
 
         for (residue, &letter) in trace.sequence.iter().enumerate() {

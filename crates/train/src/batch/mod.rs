@@ -3,12 +3,14 @@
 mod augment;
 mod pairs;
 mod sampler;
+mod views;
 
 use std::ops::Range;
 
 use embedsim_encoder::{Graph, Point, Trace};
 use rand::SeedableRng;
 pub use sampler::Sampler;
+pub use views::GLOBAL_VIEWS;
 
 /// A generator whose stream is the same in every version and on every machine.
 pub type Random = rand_chacha::ChaCha8Rng;
@@ -25,10 +27,17 @@ pub fn random_stream(seed: u64, stream: u64) -> Random {
 #[derive(Clone)]
 pub struct Sample {
     pub entry: usize,
-    /// The entry's residues that it keeps.
-    pub kept: Range<usize>,
+
     pub coordinates: Vec<Point>,
     pub sequence: Vec<u8>,
+    /// How many of the first residues are the entry's. Any others are only its surroundings.
+    pub own: usize,
+}
+
+impl Sample {
+    fn new(entry: usize, coordinates: Vec<Point>, sequence: Vec<u8>) -> Self {
+        Self { entry, own: sequence.len(), coordinates, sequence }
+    }
 }
 
 /// Two samples and their matching residues.
@@ -41,18 +50,20 @@ pub struct Pair {
 #[derive(Default)]
 pub struct Batch {
     pub samples: Vec<Sample>,
-    /// How many of the first samples are real proteins. The rest serve one loss each.
+    /// How many of the first samples are for the losses that need labels.
     pub proteins: usize,
     pub pairs: Vec<Pair>,
+    /// The samples that are views of each of some further chains, the global ones first.
+    pub views: Vec<Range<usize>>,
     /// A sample and its mirror image.
     pub mirror: Option<[usize; 2]>,
 }
 
 impl Batch {
-    pub fn graph(&self) -> Graph {
-        let traces = self
-            .samples
-            .iter()
+    /// The graphs of these samples.
+    pub fn graph(&self, samples: impl Iterator<Item = usize>) -> Graph {
+        let traces = samples
+            .map(|sample| &self.samples[sample])
             .map(|sample| Trace { coordinates: &sample.coordinates, sequence: &sample.sequence });
         Graph::new(&traces.collect::<Vec<_>>())
     }

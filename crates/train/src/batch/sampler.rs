@@ -1,11 +1,14 @@
 //! Chooses the entries of each batch.
 
+use std::ops::Range;
+
 use rand::Rng;
 use rand::distr::weighted::WeightedIndex;
 use rand::seq::IndexedRandom;
 
-use super::augment::{augmented, mirrored};
+use super::augment::{augmented, dock, mirrored};
 use super::pairs::PairAligner;
+use super::views::views;
 use super::{Batch, Pair, Random};
 use crate::data::{Corpus, Hierarchy};
 use crate::recipe::Recipe;
@@ -43,7 +46,20 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn draw(&self, random: &mut Random) -> Batch {
-        let mut batch = Batch::default();
+        let (mut batch, losses) = (Batch::default(), &self.recipe.losses);
+        if losses.need_labels() {
+            self.add_proteins(&mut batch, random);
+        }
+        if losses.need_views() {
+            self.add_views(&mut batch, random);
+        }
+        if losses.mirror.is_some() && random.random_bool(MIRRORED_SHARE) {
+            batch.mirror = Some([0, batch.add(mirrored(&batch.samples[0]))]);
+        }
+        batch
+    }
+
+    fn add_proteins(&self, batch: &mut Batch, random: &mut Random) {
         // Chains of one class, such as all-alpha, are each other's hardest negatives.
         let class = random
             .random_bool(self.recipe.batch.one_class)
@@ -55,16 +71,28 @@ impl<'a> Sampler<'a> {
             }
             match self.partner(entry, random) {
                 Some(partner) => {
-                    self.add_pair(&mut batch, [entry.min(partner), entry.max(partner)], random)
+                    self.add_pair(batch, [entry.min(partner), entry.max(partner)], random)
                 }
-                None => _ = self.add(&mut batch, entry, random),
+                None => _ = self.add(batch, entry, random),
             }
         }
         batch.proteins = batch.samples.len();
-        if self.recipe.losses.mirror.is_some() && random.random_bool(MIRRORED_SHARE) {
-            batch.mirror = Some([0, batch.add(mirrored(&batch.samples[0]))]);
+    }
+
+    /// Entries are drawn evenly here, so that labels have no say in what views teach.
+    fn add_views(&self, batch: &mut Batch, random: &mut Random) {
+        let full = batch.residues() + self.recipe.views.residues;
+        while batch.residues() < full {
+            let (entry, first) = (random.random_range(0..self.corpus.len()), batch.samples.len());
+            batch.samples.extend(views(
+                entry,
+                self.corpus.trace(entry),
+                &self.recipe.views,
+                &self.recipe.batch,
+                random,
+            ));
+            batch.views.push(first..batch.samples.len());
         }
-        batch
     }
 
     /// The first field of an entry's label.
@@ -73,19 +101,19 @@ impl<'a> Sampler<'a> {
         hierarchy.levels[0].names[hierarchy.domains[entry].first()?[0]].split('.').next()
     }
 
-    fn add(&self, batch: &mut Batch, entry: usize, random: &mut Random) -> usize {
-        batch.add(augmented(
-            entry,
-            self.corpus.trace(entry),
-            &self.recipe.augment,
-            &self.recipe.batch,
-            random,
-        ))
+    /// Returns the sample, and the entry's residues that it keeps.
+    fn add(&self, batch: &mut Batch, entry: usize, random: &mut Random) -> (usize, Range<usize>) {
+        let Recipe { augment, batch: size, .. } = self.recipe;
+        let (mut sample, kept) = augmented(entry, self.corpus.trace(entry), augment, size, random);
+        if augment.dock > 0.0 && random.random_bool(augment.dock) {
+            dock(&mut sample, self.corpus.trace(random.sample(&self.entries)), random);
+        }
+        (batch.add(sample), kept)
     }
 
     fn add_pair(&self, batch: &mut Batch, entries: [usize; 2], random: &mut Random) {
-        let samples = entries.map(|entry| self.add(batch, entry, random));
-        let kept = samples.map(|sample| batch.samples[sample].kept.clone());
+        let [first, second] = entries.map(|entry| self.add(batch, entry, random));
+        let (samples, kept) = ([first.0, second.0], [first.1, second.1]);
         let within_samples = |residues: &[u16; 2]| {
             let [first, second] = [0, 1].map(|side| {
                 let residue = usize::from(residues[side]);

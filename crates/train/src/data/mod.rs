@@ -3,7 +3,9 @@
 mod corpus;
 mod hierarchy;
 mod label_table;
+mod language;
 
 pub use corpus::Corpus;
 pub use hierarchy::Hierarchy;
 pub use label_table::LabelTable;
+pub use language::LanguageFeatures;

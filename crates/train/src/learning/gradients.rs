@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use candle_core::Tensor;
 use embedsim_encoder::{Network, WeightSource, Weights};
-
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{State, Variables};
-use crate::batch::{Random, Sampler, random_stream};
-use crate::data::{Corpus, Hierarchy};
-use crate::losses::{Encoded, WeightedTerm, terms};
+use crate::batch::{Sampler, random_stream};
+use crate::data::{Corpus, Hierarchy, LanguageFeatures};
+use crate::losses::{Encoded, Observed, Teacher, WeightedTerm, terms};
 use crate::{Error, Recipe, Result};
 
 /// What is being learned, and from what.
@@ -21,25 +19,33 @@ pub struct Problem<'a> {
     pub settings: serde_json::Map<String, serde_json::Value>,
     pub corpus: &'a Corpus,
     pub hierarchy: Option<&'a Hierarchy>,
+    language: Option<&'a LanguageFeatures>,
     sampler: Sampler<'a>,
 }
 
 /// The outcome of one or more batches.
 #[derive(Default)]
 pub struct Gradients {
-    /// Summed over the batches. A weight that the loss does not depend on is absent.
+    /// The mean over a step's batches. A weight that the loss does not depend on is absent.
     pub of_weights: Weights,
-    /// Each term's value, before weighting, on each batch that had something for it.
-    pub losses: Vec<(&'static str, f32)>,
+    pub observed: Observed,
     pub entries: u64,
     pub residues: u64,
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(recipe: &'a Recipe, corpus: &'a Corpus, hierarchy: Option<&'a Hierarchy>) -> Self {
+    pub fn new(
+        recipe: &'a Recipe,
+        corpus: &'a Corpus,
+        hierarchy: Option<&'a Hierarchy>,
+        language: Option<&'a LanguageFeatures>,
+    ) -> Self {
         let mut data = Xxh3::new();
         corpus.hash(&mut data);
-        data.update(format!("{:?}", hierarchy.map(|hierarchy| &hierarchy.domains)).as_bytes());
+        for &group in hierarchy.iter().flat_map(|hierarchy| &hierarchy.domains).flatten().flatten()
+        {
+            data.update(&(group as u64).to_le_bytes());
+        }
         let mut settings = recipe.settings().as_object().cloned().unwrap_or_default();
         settings.insert("data".into(), data.digest().into());
         Self {
@@ -47,6 +53,7 @@ impl<'a> Problem<'a> {
             settings,
             corpus,
             hierarchy,
+            language,
             sampler: Sampler::new(recipe, corpus, hierarchy),
         }
     }
@@ -58,54 +65,42 @@ impl<'a> Problem<'a> {
     ) -> candle_core::Result<(Network, Vec<WeightedTerm<'a>>)> {
         Ok((
             Network::new(&self.recipe.model, weights)?,
-            terms(&self.recipe.losses, self.hierarchy, weights)?,
+            terms(&self.recipe.losses, self.hierarchy, self.language, weights)?,
         ))
     }
 
     /// Runs the shards of the next step side by side, and sums them in a fixed order.
     pub fn gradients(&self, state: &State) -> Result<Gradients> {
+        let Recipe { seed, model, batch, losses, .. } = self.recipe;
         let mut variables = Variables::new(&state.weights);
         let (network, terms) = self.build(&mut |spec| variables.get(spec))?;
-        let (steps, shards) = (state.progress.steps, self.recipe.batch.shards);
-        let each = (steps * shards..(steps + 1) * shards).into_par_iter().map(|batch| {
-            self.shard(&network, &terms, &variables, &mut random_stream(self.recipe.seed, batch))
+        let teacher = losses
+            .distillation
+            .as_ref()
+            .map(|settings| Teacher::new(model, settings, &state.teacher, &state.weights))
+            .transpose()?;
+
+        let (steps, shards) = (state.progress.steps, batch.shards);
+        let each = (steps * shards..(steps + 1) * shards).into_par_iter().map(|stream| {
+            let random = &mut random_stream(*seed, stream);
+            let batch = self.sampler.draw(random);
+            let graph = Arc::new(batch.graph(0..batch.samples.len()));
+            let (total, observed) =
+                Encoded::new(&batch, &graph, &network, teacher.as_ref())?.total(&terms, random)?;
+            let of_weights = variables.gradients(&(total / shards as f64)?)?;
+            let entries = (batch.proteins + batch.views.len()) as u64;
+            Ok(Gradients { of_weights, observed, entries, residues: graph.residues() as u64 })
         });
         let sum = each
             .collect::<Result<Vec<_>>>()?
             .into_iter()
             .fold(Gradients::default(), Gradients::plus);
-        match sum.losses.iter().find(|(_, loss)| !loss.is_finite()) {
+        match sum.observed.readings.iter().find(|(_, value)| !value.is_finite()) {
             Some((name, _)) => {
                 Err(Error::NotFinite { what: format!("`{name}` loss"), step: steps + 1 })
             }
             None => Ok(sum),
         }
-    }
-
-    fn shard(
-        &self,
-        network: &Network,
-        terms: &[WeightedTerm],
-        variables: &Variables,
-        random: &mut Random,
-    ) -> Result<Gradients> {
-        let batch = self.sampler.draw(random);
-        let graph = Arc::new(batch.graph());
-        let encoded = Encoded::new(&batch, &graph, network)?;
-
-        let mut shard = Gradients {
-            entries: batch.proteins as u64,
-            residues: graph.residues() as u64,
-            ..Gradients::default()
-        };
-        let mut total = Tensor::new(0f32, encoded.features.device())?;
-        for WeightedTerm { name, weight, term } in terms {
-            if let Some(loss) = term.loss(&encoded, random)? {
-                shard.losses.push((name, loss.to_scalar()?));
-                total = (total + loss * (weight / self.recipe.batch.shards as f64))?;
-            }
-        }
-        Ok(Gradients { of_weights: variables.gradients(&total)?, ..shard })
     }
 }
 
@@ -121,7 +116,8 @@ impl Gradients {
                 None => _ = self.of_weights.insert(name, gradient),
             }
         }
-        self.losses.extend(other.losses);
+        self.observed.readings.extend(other.observed.readings);
+        self.observed.teacher_logits.extend(other.observed.teacher_logits);
         self.entries += other.entries;
         self.residues += other.residues;
         self

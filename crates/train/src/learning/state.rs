@@ -34,6 +34,8 @@ pub struct State {
     /// Running means of each gradient, and of its square.
     pub momenta: Weights,
     pub squares: Weights,
+    /// Empty unless the loss has a teacher.
+    pub teacher: Weights,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +46,7 @@ struct Header {
 }
 
 /// How each set of matrices is prefixed in a checkpoint.
-const PREFIXES: [&str; 3] = ["weights/", "momenta/", "squares/"];
+const PREFIXES: [&str; 4] = ["weights/", "momenta/", "squares/", "teacher/"];
 
 impl State {
     /// The start of a run: weights from `given` where it has them, and random otherwise.
@@ -65,7 +67,13 @@ impl State {
             .iter()
             .map(|(name, matrix)| (name.clone(), MatrixBuf::zeros_like(matrix.view())))
             .collect();
-        Self { progress: Progress::default(), weights, momenta: zeros.clone(), squares: zeros }
+        Self {
+            progress: Progress::default(),
+            weights,
+            momenta: zeros.clone(),
+            squares: zeros,
+            teacher: Weights::new(),
+        }
     }
 
     /// Reads a checkpoint, unless it belongs to another problem.
@@ -84,18 +92,19 @@ impl State {
             );
             return Err(Error::file(path, cause));
         }
-        let [weights, momenta, squares] = PREFIXES.map(|prefix| {
+        let [weights, momenta, squares, teacher] = PREFIXES.map(|prefix| {
             all.iter()
                 .filter_map(|(name, matrix)| {
                     Some((name.strip_prefix(prefix)?.to_owned(), matrix.clone()))
                 })
                 .collect()
         });
-        Ok(Self { progress: header.progress, weights, momenta, squares })
+        Ok(Self { progress: header.progress, weights, momenta, squares, teacher })
     }
 
     pub fn save(&self, problem: &Problem, path: &Path) -> Result<()> {
-        let sets = PREFIXES.into_iter().zip([&self.weights, &self.momenta, &self.squares]);
+        let sets =
+            PREFIXES.into_iter().zip([&self.weights, &self.momenta, &self.squares, &self.teacher]);
         let all = sets.flat_map(|(prefix, set)| {
             set.iter().map(move |(name, matrix)| (format!("{prefix}{name}"), matrix.clone()))
         });

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const LARGEST_GRADIENT: f32 = 4.0;
 const MUON_MOMENTUM: f32 = 0.95;
 const ADAM_MOMENTA: (f32, f32) = (0.9, 0.999);
-/// Muon suits a linear map with both sides at least this long, not a table whose rows stand alone.
+/// Muon suits a linear map with both sides at least this long, not a `.table`, whose rows stand alone.
 const MUON_SIDES: std::ops::RangeInclusive<usize> = 32..=4097;
 
 /// The rate rises over the first steps, holds, and falls in a line over the last share of the run.
@@ -44,7 +44,7 @@ pub fn update(
         .collect();
     each.into_par_iter().with_max_len(1).for_each(|((name, weights), (momentum, squares))| {
         let Some(gradient) = gradients.get(name).map(MatrixBuf::view) else { return };
-        let is_map = !name.ends_with(".offsets")
+        let is_map = !name.ends_with(".table")
             && [gradient.height(), gradient.width].iter().all(|side| MUON_SIDES.contains(side));
         let direction = if is_map {
             muon(gradient, clip, momentum)

@@ -32,7 +32,7 @@ impl<'a> Labels<'a> {
         Ok(Self {
             settings,
             hierarchy,
-            offsets: weights(WeightSpec::linear("labels.offsets", groups, POOLED_WIDTH))?,
+            offsets: weights(WeightSpec::linear("labels.table", groups, POOLED_WIDTH))?,
         })
     }
 
@@ -56,7 +56,7 @@ impl Term for Labels<'_> {
     fn loss(&self, encoded: &Encoded, random: &mut Random) -> Result<Option<Tensor>> {
         let (mut spans, mut entries) = (Vec::new(), Vec::new());
         for (sample, span) in
-            encoded.batch.samples[..encoded.batch.proteins].iter().zip(encoded.spans)
+            encoded.batch.samples[..encoded.batch.proteins].iter().zip(&encoded.spans)
         {
             spans.push(span.clone());
             for _ in 0..self.settings.windows {

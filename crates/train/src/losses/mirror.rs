@@ -11,8 +11,7 @@ pub struct Mirror;
 impl Term for Mirror {
     fn loss(&self, encoded: &Encoded, _: &mut Random) -> Result<Option<Tensor>> {
         let Some(samples) = encoded.batch.mirror else { return Ok(None) };
-        let spans = samples.map(|sample| encoded.spans[sample].clone());
-        let pooled = encoded.network.pooled_vectors(&encoded.features, &spans)?;
+        let pooled = encoded.pooled(samples)?;
         (pooled.get(0)? * pooled.get(1)?)?.sum_all()?.relu()?.sqr().map(Some)
     }
 }
