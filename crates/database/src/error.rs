@@ -45,7 +45,9 @@ pub enum Cause {
     #[error("the database is damaged, in {0}")]
     Damaged(String),
     /// The vectors cannot be compared with those of the model in use.
-    #[error("the database was made by another model, {found}, not by {wanted}")]
+    #[error(
+        "the database was made by another model, {found}, not by {wanted}; `embedsim index OLD -o NEW` embeds it again"
+    )]
     OtherModel {
         /// The model that made the database.
         found: Box<Model>,

@@ -348,7 +348,7 @@ impl Recipe {
             ("augment.crop", augment.crop, 0.0..=0.9),
             ("augment.hide_sequence", augment.hide_sequence, 0.0..=1.0),
             ("augment.hide_residues", augment.hide_residues, 0.0..=1.0),
-            ("optimiser.learning_rate", optimiser.learning_rate.into(), 0.0..=1e30),
+            ("optimiser.learning_rate", optimiser.learning_rate.into(), 0.0..=1e6),
             ("optimiser.weight_decay", optimiser.weight_decay.into(), 0.0..=10.0),
             ("optimiser.decay_share", optimiser.decay_share, 0.001..=1.0),
         ];

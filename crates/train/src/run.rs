@@ -80,9 +80,14 @@ pub fn train(
     run.log(&describe(&corpus, hierarchy.as_ref()))?;
     let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
     let validation_steps = recipe.validation.as_ref().and_then(|settings| settings.steps);
+    // However short the time, each call takes a step, so that repeating it always ends.
+    let first_step = run.state.progress.steps;
     loop {
-        let (progress, is_late) =
-            (run.state.progress, pause_after.is_some_and(|limit| started.elapsed() >= limit));
+        let (progress, is_late) = (
+            run.state.progress,
+            run.state.progress.steps > first_step
+                && pause_after.is_some_and(|limit| started.elapsed() >= limit),
+        );
         let is_finished = share_done(progress) >= 1.0;
         if is_finished || is_late {
             run.report(share_done(progress))?;

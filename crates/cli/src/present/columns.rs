@@ -48,7 +48,10 @@ const COLUMNS: &[Named<Value>] = &[
     ("query", Pair(|pair| Ok(pair.query.name()?.into()))),
     ("target", Pair(|pair| Ok(pair.target.name()?.into()))),
     ("similarity", Pair(|pair| Ok(Cell::float(pair.similarity()?, 4)))),
-    ("score", Pair(|pair| Ok(Cell::float(pair.score()?, 5)))),
+    (
+        "score",
+        Pair(|pair| pair.score().map(|score| Cell::float(score, if score > 1.0 { 2 } else { 6 }))),
+    ),
     ("bits", Pair(|pair| Ok(Cell::float(pair.bits()?, 0)))),
     ("evalue", Pair(|pair| Ok(Cell::Scientific(pair.evalue()?, 3)))),
     ("prob", Pair(|pair| Ok(Cell::float(pair.probability()?, 3)))),

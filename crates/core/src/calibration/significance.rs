@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Significance {
     /// Points of `[ln score, ln false hits for each residue searched]`, by rising score. Lines join
-    /// them, and the last line goes on past the last point.
+    /// them. Past the last, false hits fall exponentially with the score, as chance alignments do.
     pub false_hits: Vec<[f64; 2]>,
     /// The log-odds of a shared superfamily are `slope * ln score + intercept`.
     pub slope: f32,
@@ -25,7 +25,9 @@ impl Significance {
         let position = f64::from(score).ln().max(lowest);
         let line = self.false_hits.windows(2).find(|line| position <= line[1][0]).unwrap_or(last);
         let ([left, start], [right, end]) = (line[0], line[1]);
-        residues as f64 * (start + (end - start) * (position - left) / (right - left)).exp()
+        let past_right =
+            if position > right { (position - right).exp_m1() } else { position - right };
+        residues as f64 * (end + (end - start) / (right - left) * past_right).exp()
     }
 
     /// The probability that a hit with this score shares the query's superfamily.
@@ -43,7 +45,8 @@ mod tests {
         let false_hits =
             [[1.0, 1e-2], [10.0, 1e-4], [100.0, 1e-8]].map(|point| point.map(f64::ln)).into();
         let curves = Significance { false_hits, slope: 2.0, intercept: -2.0 * 10f32.ln() };
-        for (score, expected) in [(0.0, 10.0), (10.0, 0.1), (10f32.powf(1.5), 1e-3), (1000.0, 1e-9)]
+        for (score, expected) in
+            [(0.0, 10.0), (10.0, 0.1), (10f32.powf(1.5), 1e-3), (200.0, 1e-5 * (-4f64).exp())]
         {
             assert!((curves.evalue(score, 1000) / expected - 1.0).abs() < 1e-5, "{score}");
         }

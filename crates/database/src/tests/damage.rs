@@ -166,7 +166,8 @@ fn errors_name_the_file_and_the_cause() {
     let paper = Model { id: [1; 16], name: "paper".into() };
     assert_eq!(
         open(&small_file()).unwrap().require_model(&paper).unwrap_err().to_string(),
-        "my.db: the database was made by another model, default (abababab), not by paper (01010101)"
+        "my.db: the database was made by another model, default (abababab), not by paper (01010101); \
+         `embedsim index OLD -o NEW` embeds it again"
     );
 }
 

@@ -1,0 +1,114 @@
+use embedsim_structure::Chain;
+
+use crate::support::*;
+
+#[test]
+fn each_example_finds_itself_and_then_its_family() {
+    let folder = Folder::new();
+    for mode in ["", "--mode global", "--exhaustive -e inf"] {
+        let hits = folder.rows(&format!("search examples examples --max-hits 4 {mode}"));
+        assert_eq!(hits.len(), 48, "{mode}");
+        assert!(hits.iter().all(|hit| family(&hit["query"]) == family(&hit["target"])), "{mode}");
+        assert!(hits.iter().step_by(4).all(|hit| hit["query"] == hit["target"]), "{mode}");
+    }
+}
+
+#[test]
+fn only_relatives_are_significant() {
+    for hit in Folder::new().rows("search examples examples --exhaustive -e inf") {
+        let (evalue, probability) = (number(&hit, "evalue"), number(&hit, "prob"));
+        if family(&hit["query"]) == family(&hit["target"]) {
+            assert!(evalue < 1e-5 && probability > 0.9, "{hit:?}");
+        } else {
+            assert!(evalue > 1e-2 && probability < 0.1, "{hit:?}");
+        }
+    }
+}
+
+#[test]
+fn results_do_not_depend_on_threads_order_or_storage() {
+    let folder = Folder::new();
+    folder.run("index examples/proteases examples/dehydrogenases examples/cytochromes -o all.db");
+    folder.run("index examples/cytochromes -o some.db");
+    folder.write("mixed.txt", "examples/proteases\nsome.db\nexamples/dehydrogenases\n");
+    for options in
+        ["--mode global", "--columns query,target,score,evalue,cigar,qtmscore,lddt,tlast"]
+    {
+        let expected = folder.run(&format!("search examples examples --threads 1 {options}"));
+        for inputs in ["examples all.db --threads 3", "all.db mixed.txt"] {
+            assert_eq!(folder.run(&format!("search {inputs} {options}")), expected, "{inputs}");
+        }
+    }
+}
+
+#[test]
+fn a_score_is_the_same_in_any_database_and_in_compare() {
+    let folder = Folder::new();
+    let columns = "--columns target,score,prob,similarity,cigar";
+    let alone = folder.rows(&format!("search {TRYPSIN} {ELASTASE} {columns}"));
+    assert!(folder.rows(&format!("search {TRYPSIN} examples {columns}")).contains(&alone[0]));
+    assert_eq!(
+        folder.rows(&format!("compare {TRYPSIN} {ELASTASE} --alignment embedding {columns}")),
+        alone
+    );
+}
+
+#[test]
+fn domains_are_found_in_a_long_chain_and_by_it() {
+    let folder = Folder::new();
+    let apart = |example, shift: f32| folder.moved(example, |[x, y, z]| [x + shift, y, z]);
+    folder.write_joined(
+        "long.pdb",
+        &[apart(CYTOCHROME, 0.0), apart(DEHYDROGENASE, 150.0), apart(CYTOCHROME, 300.0)],
+    );
+    let (first, second) = (folder.chain(CYTOCHROME).len(), folder.chain(DEHYDROGENASE).len());
+
+    let copies = folder.rows(&format!("search {CYTOCHROME} long.pdb --max-copies 5 -e 1e-5"));
+    let mut starts: Vec<_> = copies.iter().map(|copy| number(copy, "tstart") as usize).collect();
+    starts.sort_unstable();
+    assert_eq!(starts, [1, first + second + 1]);
+
+    let found = folder.rows("search long.pdb examples -e 1e-5");
+    assert_eq!(found.len(), 8);
+    assert!(found.iter().all(|hit| family(&hit["target"]) != "proteases"));
+}
+
+#[test]
+fn a_large_family_is_not_cut_off() {
+    let folder = Folder::new();
+    let piece = folder.chain(CYTOCHROME).slice(0..60);
+    (0..1200).for_each(|copy| {
+        folder.write_joined(&format!("copies/{copy}.pdb"), std::slice::from_ref(&piece))
+    });
+    assert_eq!(folder.rows("search copies/0.pdb copies --max-hits 5000").len(), 1200);
+    let first = folder.rows("search copies/0.pdb copies --mode global --max-hits 3");
+    assert_eq!(first.iter().map(|hit| &hit["target"]).collect::<Vec<_>>(), ["0", "1", "10"]);
+}
+
+#[test]
+fn a_shared_helix_does_not_make_unrelated_chains_significant() {
+    let folder = Folder::new();
+    let turn =
+        |step: f32| [200.0 + 2.3 * (step * 1.745).cos(), 2.3 * (step * 1.745).sin(), 1.5 * step];
+    let helix = Chain::from_trace(
+        "helix",
+        b"EAAAK".repeat(16),
+        (0..80).map(|step| turn(step as f32)).collect(),
+    );
+    folder.write_joined("one.pdb", &[folder.chain(TRYPSIN), helix.clone()]);
+    folder.write_joined("other.pdb", &[helix, folder.chain(CYTOCHROME)]);
+    let hits = folder.rows("search one.pdb other.pdb --exhaustive -e inf");
+    assert!(number(&hits[0], "prob") < 0.1, "{hits:?}");
+}
+
+#[test]
+fn m8_has_foldseeks_twelve_columns_and_no_header() {
+    let table = Folder::new().run(&format!("search {TRYPSIN} {TRYPSIN} --format m8"));
+    let cells: Vec<_> = table.trim_end().split('\t').collect();
+    assert_eq!(cells[..10], ["1A0J_A", "1A0J_A", "1.000", "223", "0", "0", "1", "223", "1", "223"]);
+    assert!(
+        cells.len() == 12
+            && cells[10].parse::<f64>().unwrap() < 1e-10
+            && cells[11].parse::<u32>().is_ok()
+    );
+}
