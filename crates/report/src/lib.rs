@@ -6,12 +6,14 @@
 
 use std::io;
 
+mod a3m;
 mod alignment;
 mod array;
 mod heatmap;
 mod html;
 mod table;
 
+pub use a3m::a3m_record;
 pub use alignment::{Alignment, write_alignment};
 pub use array::{MatrixWriter, VectorShape, VectorWriter};
 pub use heatmap::{Heatmap, Marks, Panel};

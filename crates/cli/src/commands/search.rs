@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use embedsim_core::calibration::{Fitted, Ranking};
-use embedsim_core::{Comparer, Comparison, Method, Mode, SearchOptions, search};
+use embedsim_core::{Collection, Comparer, Comparison, Method, Mode, SearchOptions, search};
+use embedsim_encoder::Model;
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
-use crate::present::{Page, PairTable, Section, TableArgs};
+use crate::present::{Page, PairTable, Section, TableArgs, search_to_a3m};
 
 const ALIGNED_COLUMNS: &str =
     "query,target,score,evalue,prob,similarity,fident,alnlen,qstart,qend,qlen,tstart,tend,tlen";
@@ -78,19 +79,32 @@ impl Args {
     }
 }
 
+/// The model, the queries and the targets.
+fn load(args: &Args, mode: Mode, context: &Context) -> Result<(Model, Collection, Collection)> {
+    let model = context.load_model()?;
+    if mode != Mode::Global {
+        Ranking::of(&model)?; // Better refused now than after the targets are embedded.
+    }
+    let (queries, targets) =
+        (context.collection(&[&args.query], &model)?, context.collection(&[&args.target], &model)?);
+    Ok((model, queries, targets))
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let options = args.options()?;
+    if let Some(output) = args.table.open_a3m()? {
+        ensure!(args.html.is_none(), "--html shows a table, and --format a3m makes none");
+        let (model, queries, targets) = load(args, options.mode, context)?;
+        let comparer = Comparer::new(&model, args.alignment.into());
+        let sides = [&queries, &targets];
+        return Ok(search_to_a3m(sides, &comparer, &options, context.console, output)?);
+    }
     let mut table = PairTable::open(
         &args.table,
         if options.mode == Mode::Global { GLOBAL_COLUMNS } else { ALIGNED_COLUMNS },
     )?;
     let page = optional_file(args.html.as_ref())?;
-    let model = context.load_model()?;
-    if options.mode != Mode::Global {
-        Ranking::of(&model)?; // Better refused now than after the targets are embedded.
-    }
-    let (queries, targets) =
-        (context.collection(&[&args.query], &model)?, context.collection(&[&args.target], &model)?);
+    let (model, queries, targets) = load(args, options.mode, context)?;
 
     let comparer = Comparer::new(&model, args.alignment.into());
     let (columns, mut shown) = (table.columns.clone(), Section::new("Hits"));

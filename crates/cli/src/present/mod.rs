@@ -1,9 +1,11 @@
 //! Turns comparisons into tables, text and pages.
 
+mod a3m;
 mod columns;
 mod page;
 mod table;
 
+pub use a3m::search_to_a3m;
 pub use columns::{Columns, Named, choose_columns};
 pub use page::{Page, Section, print_alignment};
 pub use table::{PairTable, TableArgs};

@@ -34,6 +34,17 @@ enum Format {
     Tsv,
     /// Foldseek's default table: tab-separated, with no header
     M8,
+    /// For `search`: no table, but the hits' sequences stacked on their query
+    A3m,
+}
+
+impl TableArgs {
+    /// The output, if it is to be A3M.
+    pub fn open_a3m(&self) -> anyhow::Result<Option<Output>> {
+        let is_a3m = self.format == Some(Format::A3m);
+        anyhow::ensure!(!is_a3m || self.columns.is_none(), "--format a3m has no --columns");
+        Ok(is_a3m.then(|| Output::open(self.output.as_deref())).transpose()?)
+    }
 }
 
 /// Rows, and why any of them has no alignment.
@@ -71,6 +82,7 @@ impl PairTable {
         let (default_columns, format) = match args.format {
             Some(Format::M8) => (M8_COLUMNS, Some(TableFormat::TsvWithoutHeader)),
             Some(Format::Tsv) => (default_columns, Some(TableFormat::Tsv)),
+            Some(Format::A3m) => anyhow::bail!("--format a3m is for `embedsim search`"),
             None => (default_columns, None),
         };
         let columns = Columns::parse(args.columns.as_deref().unwrap_or(default_columns))?;
