@@ -39,7 +39,7 @@ pub(crate) fn embed_and_pack(model: &Model, chain: &Chain) -> Result<PackedEntry
     ))
 }
 
-fn trace(chain: &Chain) -> Trace<'_> {
+pub(crate) fn trace(chain: &Chain) -> Trace<'_> {
     Trace { coordinates: &chain.coordinates, sequence: &chain.sequence }
 }
 
@@ -67,7 +67,7 @@ pub fn round_residue(vector: &[f32; RESIDUE_WIDTH]) -> ResidueVector {
 }
 
 /// Only a part's direction matters, so its largest value takes the whole range.
-fn round_part(vector: &[f32; POOLED_WIDTH]) -> PartVector {
+pub(crate) fn round_part(vector: &[f32; POOLED_WIDTH]) -> PartVector {
     let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
     vector.map(|value| nearest(value / largest * f32::from(i8::MAX)) as i8)
 }

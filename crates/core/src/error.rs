@@ -24,6 +24,12 @@ pub enum Error {
         /// What it lacks.
         what: &'static str,
     },
+    /// The model has no references to classify by.
+    #[error("model `{model}` has no table of folds; train it with a [classify] section")]
+    NoTable {
+        /// Its name.
+        model: String,
+    },
     /// None of the inputs gave a chain. The observer has been told why.
     #[error("no protein chain could be read")]
     NoChains,

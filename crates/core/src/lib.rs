@@ -5,6 +5,7 @@
 
 mod aligned;
 pub mod calibration;
+pub mod classify;
 mod collection;
 mod comparison;
 mod cosines;

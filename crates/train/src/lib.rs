@@ -1,9 +1,11 @@
 //! Trains a model from a recipe: data -> batches -> losses -> updates -> a model file.
 
 mod batch;
+mod classify;
 mod data;
 mod error;
 mod learning;
+mod logistic;
 mod losses;
 mod recipe;
 mod run;

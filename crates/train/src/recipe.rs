@@ -9,6 +9,7 @@ use embedsim_encoder::Architecture;
 pub use paper::{ContrastLoss, DistillationLoss, LanguageLoss, Views};
 use serde::{Deserialize, Serialize};
 
+use crate::classify::Classify;
 use crate::{Error, Result};
 
 /// A checked recipe.
@@ -39,6 +40,7 @@ pub struct Recipe {
     pub(crate) optimiser: Optimiser,
     pub(crate) losses: Losses,
     pub(crate) validation: Option<Validation>,
+    pub(crate) classify: Option<Classify>,
     #[serde(skip)]
     pub(crate) text: String,
     /// What relative paths start from.

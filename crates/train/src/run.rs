@@ -11,6 +11,7 @@ use embedsim_core::Observer;
 use embedsim_database::AtomicFile;
 use embedsim_encoder::{Model, ModelInfo};
 
+use crate::classify::TableMaker;
 use crate::data::{Corpus, Hierarchy, LabelTable, LanguageFeatures};
 use crate::learning::{Problem, Progress, State, learning_rate, update};
 use crate::losses::{COLLAPSED_INFORMATION, INFORMATION, Teacher};
@@ -66,6 +67,12 @@ pub fn train(
         .map(|settings| Validator::new(recipe, settings, hierarchy.as_ref(), observer))
         .transpose()?;
 
+    let table_maker = recipe
+        .classify
+        .as_ref()
+        .map(|settings| TableMaker::new(recipe, settings, observer))
+        .transpose()?;
+
     let language = recipe.losses.language.as_ref().map(|settings| {
         let cache = settings
             .cache
@@ -76,7 +83,8 @@ pub fn train(
     let language = language.transpose()?;
 
     let problem = Problem::new(recipe, &corpus, hierarchy.as_ref(), language.as_ref());
-    let mut run = Run::open(&problem, folder, start_from.as_ref(), validator, observer)?;
+    let mut run =
+        Run::open(&problem, folder, start_from.as_ref(), validator, table_maker, observer)?;
     run.log(&describe(&corpus, hierarchy.as_ref()))?;
     let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
     let validation_steps = recipe.validation.as_ref().and_then(|settings| settings.steps);
@@ -157,6 +165,7 @@ struct Run<'a> {
     problem: &'a Problem<'a>,
     state: State,
     validator: Option<Validator<'a>>,
+    table_maker: Option<TableMaker>,
     folder: &'a Path,
     /// Locked, so that two runs never share a folder.
     log: File,
@@ -175,6 +184,7 @@ impl<'a> Run<'a> {
         folder: &'a Path,
         start_from: Option<&Model>,
         validator: Option<Validator<'a>>,
+        table_maker: Option<TableMaker>,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let log = std::fs::create_dir_all(folder)
@@ -199,6 +209,7 @@ impl<'a> Run<'a> {
             reported: state.progress,
             state,
             validator,
+            table_maker,
             folder,
             log,
             observer,
@@ -290,6 +301,10 @@ impl<'a> Run<'a> {
             for line in validator.calibrate(&mut model, self.observer)? {
                 self.log(&format!("step {steps}  {line}"))?;
             }
+        }
+        if let Some(table_maker) = &self.table_maker {
+            let line = table_maker.attach(&mut model, self.observer)?;
+            self.log(&format!("step {steps}  {line}"))?;
         }
         let path = self.folder.join(Self::MODEL);
         let mut file = AtomicFile::create(&path)?;

@@ -1,5 +1,6 @@
 //! One file for each command: its flags, and how it calls the libraries.
 
+mod classify;
 mod compare;
 mod embed;
 mod index;
@@ -18,6 +19,8 @@ pub enum Command {
     Compare(compare::Args),
     /// Score all against all, as a table, an array or a heatmap
     Matrix(matrix::Args),
+    /// Name the likely SCOPe fold and superfamily of each domain
+    Classify(classify::Args),
     /// Build a database, to search many times
     Index(index::Args),
     /// Write the embeddings as .npy, .parquet or .tsv
@@ -34,6 +37,7 @@ impl Command {
             Self::Search(args) => search::run(&args, context),
             Self::Compare(args) => compare::run(&args, context),
             Self::Matrix(args) => matrix::run(&args, context),
+            Self::Classify(args) => classify::run(&args, context),
             Self::Index(args) => index::run(&args, context),
             Self::Embed(args) => embed::run(&args, context),
             Self::Inspect(args) => inspect::run(&args, context),

@@ -4,6 +4,7 @@ use embedsim_core::Near;
 use embedsim_core::calibration::Significance;
 
 use super::truth::{Relation, Truth};
+use crate::logistic::{Case, regress};
 
 /// The curve's last point is at this many false hits: any fewer are too noisy to follow.
 const FEWEST: usize = 24;
@@ -26,7 +27,8 @@ pub fn fit(truth: &Truth, hits: &[Vec<Near>], target_residues: u64) -> Option<Si
             }
         }));
     }
-    let (slope, intercept) = logistic_regression(&outcomes);
+    let case = |(x, outcome)| Case { features: [x, 1.0], outcome, weight: 1.0 };
+    let [slope, intercept] = regress(&outcomes.into_iter().map(case).collect::<Vec<_>>(), 0.01);
     (false_hits.len() >= 2).then_some(Significance {
         false_hits,
         slope: slope as f32,
@@ -49,28 +51,6 @@ fn false_hit_curve(mut scores: Vec<f32>, searched: f64) -> Vec<[f64; 2]> {
     points
 }
 
-/// The slope and intercept, by Newton's method. A slight pull towards zero keeps them finite when
-/// the outcomes separate perfectly.
-fn logistic_regression(outcomes: &[(f64, bool)]) -> (f64, f64) {
-    const PULL: f64 = 0.01;
-    let (mut slope, mut intercept) = (0.0, 0.0);
-    for _ in 0..30 {
-        let (mut by_slope, mut by_intercept) = (PULL * slope, PULL * intercept);
-        let (mut xx, mut x1, mut ones) = (PULL, 0.0, PULL);
-        for &(x, outcome) in outcomes {
-            let probability = (1.0 + (-slope * x - intercept).exp()).recip();
-            let (error, curvature) =
-                (probability - f64::from(outcome), probability * (1.0 - probability));
-            (by_slope, by_intercept) = (by_slope + error * x, by_intercept + error);
-            (xx, x1, ones) = (xx + curvature * x * x, x1 + curvature * x, ones + curvature);
-        }
-        let determinant = xx * ones - x1 * x1;
-        slope -= (ones * by_slope - x1 * by_intercept) / determinant;
-        intercept -= (xx * by_intercept - x1 * by_slope) / determinant;
-    }
-    (slope, intercept)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -84,15 +64,5 @@ mod tests {
         for (score, expected) in [(12.5, 4096.0), (20.0, 625.0), (40.0, 39.0625)] {
             assert!((curves.evalue(score, 500) / expected - 1.0).abs() < 1e-3, "{score}");
         }
-    }
-
-    #[test]
-    fn the_regression_finds_known_odds() {
-        // Odds of 1 to 3 at 0, and 3 to 1 at 1.
-        let outcomes: Vec<_> = (0..8000)
-            .map(|index| (f64::from(index % 2), (index / 2 % 4 == 0) == (index % 2 == 0)))
-            .collect();
-        let (slope, intercept) = logistic_regression(&outcomes);
-        assert!((slope - 9f64.ln()).abs() < 1e-3 && (intercept + 3f64.ln()).abs() < 1e-3);
     }
 }
