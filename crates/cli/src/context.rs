@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use embedsim_core::sequences::Embedder;
 use embedsim_core::{Collection, Inputs, Method, Models, choose_model};
 use embedsim_encoder::Model;
 
@@ -19,6 +20,9 @@ pub struct GlobalArgs {
     /// The network: `default`, or a file written by `embedsim train`
     #[arg(long, global = true, default_value = "default")]
     model: PathBuf,
+    /// For FASTA inputs, a folder with the model's ESM-2 [default: downloaded on first use]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    language_model: Option<PathBuf>,
     /// Which models of an NMR or MD ensemble to read
     #[arg(long, global = true, default_value = "first")]
     models: ModelsArg,
@@ -51,6 +55,7 @@ pub struct Context<'a> {
     pub console: &'a Console,
     pub models: Models,
     model: PathBuf,
+    language_model: Option<PathBuf>,
 }
 
 impl<'a> Context<'a> {
@@ -62,18 +67,26 @@ impl<'a> Context<'a> {
             ModelsArg::First => Models::First,
             ModelsArg::All => Models::All,
         };
-        Ok(Self { console, models, model: args.model })
+        Ok(Self { console, models, model: args.model, language_model: args.language_model })
     }
 
     pub fn load_model(&self) -> Result<Model> {
         Ok(choose_model(&self.model)?)
     }
 
-    pub fn inputs(&self, specs: &[impl AsRef<Path>]) -> Inputs {
-        Inputs::new(specs, self.models)
+    pub fn embedder<'m>(&self, model: &'m Model) -> Embedder<'m> {
+        Embedder::new(model, self.language_model.clone())
     }
 
-    pub fn collection(&self, specs: &[impl AsRef<Path>], model: &Model) -> Result<Collection> {
-        Ok(Collection::new(&self.inputs(specs), model, self.console)?)
+    /// Embeds inputs that may include FASTA, all of which is checked first.
+    pub fn embed_sides(&self, sides: [&Inputs; 2], model: &Model) -> Result<[Collection; 2]> {
+        let embedder = self.embedder(model);
+        sides.iter().try_for_each(|inputs| embedder.prepare(inputs, self.console))?;
+        let embed = |inputs| Collection::with_sequences(inputs, &embedder, self.console);
+        Ok([embed(sides[0])?, embed(sides[1])?])
+    }
+
+    pub fn inputs(&self, specs: &[impl AsRef<Path>]) -> Inputs {
+        Inputs::new(specs, self.models)
     }
 }

@@ -5,6 +5,7 @@ mod console;
 mod context;
 mod output;
 mod present;
+mod sequences;
 
 use std::io::ErrorKind::BrokenPipe;
 use std::process::ExitCode;
@@ -31,7 +32,8 @@ struct Cli {
 }
 
 const INPUT_HELP: &str = "An input is a PDB, mmCIF or BinaryCIF file (plain, .gz or .zst), a folder, a tar archive, \
-    a list of paths or a database. FILE:A is one chain, and FILE:A:10-120 a range of it.";
+    a list of paths or a database. FILE:A is one chain, and FILE:A:10-120 a range of it. \
+    Queries may also be FASTA files of protein sequences.";
 
 fn main() -> ExitCode {
     // Our threads already fill the cores. Candle's own pool would spin beside them, and the

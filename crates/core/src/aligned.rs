@@ -12,10 +12,18 @@ use crate::embedding::residue_cosine;
 use crate::{Protein, Result};
 
 const SCORING: Scoring = Scoring { shift: 0.3, gap_open: 0.6, gap_extend: 0.06 };
+/// A sequence's vectors are guesses at its structure's, and cheap gaps would chase their noise.
+const SEQUENCE_SCORING: Scoring = Scoring { shift: 0.3, gap_open: 1.0, gap_extend: 0.1 };
 
 /// Prepares a chain's residue vectors to be aligned with others.
 pub fn residue_aligner(query: &[ResidueVector]) -> Aligner {
-    Aligner::new(query, SCORING, Mode::Local).expect("the costs are within their ranges")
+    aligner(query, true)
+}
+
+/// `has_geometry` says whether the query and all of its targets are structures.
+pub(crate) fn aligner(query: &[ResidueVector], has_geometry: bool) -> Aligner {
+    let scoring = if has_geometry { SCORING } else { SEQUENCE_SCORING };
+    Aligner::new(query, scoring, Mode::Local).expect("the costs are within their ranges")
 }
 
 /// How residues are matched.
@@ -32,12 +40,17 @@ pub enum Method {
 pub struct Side<'a> {
     /// One letter for each residue.
     pub sequence: &'a [u8],
-    /// C-alpha positions.
+    /// C-alpha positions; none for a sequence alone.
     pub coordinates: Vec<Point>,
     pub(crate) vectors: &'a [ResidueVector],
 }
 
 impl<'a> Side<'a> {
+    /// Whether both this and `other` have coordinates.
+    pub fn has_geometry_with(&self, other: &Side) -> bool {
+        !self.coordinates.is_empty() && !other.coordinates.is_empty()
+    }
+
     pub(crate) fn of(protein: Protein<'a>) -> Result<Self> {
         let entry = protein.entry()?;
         Ok(Self {
@@ -57,9 +70,14 @@ pub enum Unaligned {
     /// No residues are alike.
     #[error("no residues are alike enough to align")]
     NothingAlike,
+    /// A TM-score was to be maximised, and one is a sequence alone.
+    #[error("a sequence has no coordinates to superpose")]
+    NoCoordinates,
 }
 
 /// An alignment that is not empty. Each score is computed when it is first asked for.
+///
+/// TM-scores, RMSD and LDDT may be asked for only if both sides have coordinates.
 pub struct Aligned<'a> {
     /// The chain that stays still.
     pub query: Side<'a>,
@@ -83,9 +101,11 @@ impl<'a> Aligned<'a> {
                 return Err(AlignError::TooShort { role, residues: side.sequence.len() }.into());
             }
         }
-        let by_vectors = residue_aligner(query.vectors).align(target.vectors)?.alignment;
+        let has_geometry = query.has_geometry_with(&target);
+        let by_vectors = aligner(query.vectors, has_geometry).align(target.vectors)?.alignment;
         let aligned = match method {
             Method::Embedding => Self::from_alignment(query, target, by_vectors),
+            Method::Tm if !has_geometry => return Err(Unaligned::NoCoordinates),
             Method::Tm => {
                 let found = tm_align(&query.coordinates, &target.coordinates, Some(&by_vectors))?;
                 let (by_query, by_target) = (found.by_query.into(), found.by_target.into());

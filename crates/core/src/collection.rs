@@ -6,16 +6,19 @@ use std::path::Path;
 use embedsim_database::{
     AtomicFile, Database, Embedding, Entry, PackedEntry, Segment, Writer, pack,
 };
-use embedsim_encoder::{Model, POOLED_WIDTH};
+use embedsim_encoder::{Model, POOLED_WIDTH, Vectors};
 use embedsim_structure::Chain;
 
-use crate::embedding::{embed_and_pack, whole_direction};
+use crate::embedding::{embed_and_pack, round_and_pack, whole_direction};
 use crate::inputs::Found;
+use crate::sequences::Embedder;
 use crate::{Inputs, Observer, Result};
 
 /// Chains with their embeddings, all from one model.
 pub struct Collection {
     pub(crate) database: Database,
+    /// How many entries have coordinates. Those from FASTA follow them.
+    structures: usize,
 }
 
 /// One member of a [`Collection`].
@@ -23,6 +26,7 @@ pub struct Collection {
 pub struct Protein<'a> {
     database: &'a Database,
     index: usize,
+    has_coordinates: bool,
 }
 
 /// Writes a database of the inputs, and returns how many entries it has. An existing file is
@@ -33,19 +37,33 @@ pub fn index(
     path: &Path,
     observer: &dyn Observer,
 ) -> Result<usize> {
-    let (file, entries) = write(inputs, model, AtomicFile::create(path)?, observer)?;
+    inputs.require_structures("a database")?;
+    let (file, entries) =
+        write(inputs, &Embedder::new(model, None), AtomicFile::create(path)?, observer)?;
     file.commit_synced()?;
     Ok(entries)
 }
 
 impl Collection {
     /// Embeds the inputs; or, if they are one whole database, maps it. A database of another
-    /// model is refused.
+    /// model is refused, and so is FASTA.
     pub fn new(inputs: &Inputs, model: &Model, observer: &dyn Observer) -> Result<Self> {
+        inputs.require_structures("this job")?;
+        Self::with_sequences(inputs, &Embedder::new(model, None), observer)
+    }
+
+    /// As [`new`](Self::new), but the inputs may include FASTA.
+    pub fn with_sequences(
+        inputs: &Inputs,
+        embedder: &Embedder,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let model = embedder.model;
+        embedder.prepare(inputs, observer)?;
         if let Some(path) = inputs.as_one_database() {
             let database = Database::open(path)?;
             database.require_model(&stamp(model))?;
-            return Ok(Self { database });
+            return Ok(Self { structures: database.len(), database });
         }
         // One that cannot be opened is reported when its turn comes.
         for database in
@@ -53,8 +71,21 @@ impl Collection {
         {
             database.require_model(&stamp(model))?;
         }
-        let (buffer, _) = write(inputs, model, Cursor::new(Vec::new()), observer)?;
-        Ok(Self { database: Database::from_bytes(buffer.into_inner(), "the inputs")? })
+        let (buffer, entries) = write(inputs, embedder, Cursor::new(Vec::new()), observer)?;
+        Self::in_memory(buffer, entries - inputs.sequences()?.len())
+    }
+
+    /// Of chains without coordinates that a [`Projection`](crate::sequences::Projection) embedded.
+    pub fn of_sequences(embedded: &[(Chain, Vectors)], model: &Model) -> Result<Self> {
+        let mut writer = Writer::new(Cursor::new(Vec::new()), &stamp(model))?;
+        for (chain, vectors) in embedded {
+            writer.append(&round_and_pack(chain, vectors))?;
+        }
+        Self::in_memory(writer.finish()?, 0)
+    }
+
+    fn in_memory(buffer: Cursor<Vec<u8>>, structures: usize) -> Result<Self> {
+        Ok(Self { database: Database::from_bytes(buffer.into_inner(), "the inputs")?, structures })
     }
 
     /// The number of chains.
@@ -89,7 +120,7 @@ impl Collection {
 
     /// The chain at a place in the order they were read, which must be below [`len`](Self::len).
     pub fn protein(&self, index: usize) -> Protein<'_> {
-        Protein { database: &self.database, index }
+        Protein { database: &self.database, index, has_coordinates: index < self.structures }
     }
 }
 
@@ -104,6 +135,11 @@ impl<'a> Protein<'a> {
     pub fn residues(self) -> Result<usize> {
         let (segment, position) = self.place();
         Ok(segment.lengths()?[position] as usize)
+    }
+
+    /// Whether it is a structure, rather than a sequence alone.
+    pub fn has_coordinates(self) -> bool {
+        self.has_coordinates
     }
 
     /// All that was read of it.
@@ -144,18 +180,20 @@ fn stamp(model: &Model) -> embedsim_database::Model {
 
 fn write<W: Write + Seek>(
     inputs: &Inputs,
-    model: &Model,
+    embedder: &Embedder,
     output: W,
     observer: &dyn Observer,
 ) -> Result<(W, usize)> {
+    let model = embedder.model;
     let (mut writer, mut entries) = (Writer::new(output, &stamp(model))?, 0);
     let pack = |found: Found| match found.stored {
         Some((database, entry)) if database.model().id == model.identity() => {
             repack(&found.chain, entry)
         }
-        _ => embed_and_pack(model, &found.chain),
+        _ if found.chain.has_coordinates() => embed_and_pack(model, &found.chain),
+        _ => Ok(round_and_pack(&found.chain, &embedder.embed_sequence(&found.chain, observer)?)),
     };
-    inputs.for_each_found(observer, pack, |entry| {
+    inputs.for_each_found_or_sequence(observer, pack, |entry| {
         entries += 1;
         Ok(writer.append(&entry)?)
     })?;

@@ -5,23 +5,25 @@ use std::sync::OnceLock;
 use embedsim_encoder::Model;
 use embedsim_structure::Chain;
 
-use crate::aligned::Side;
-use crate::calibration::{Fitted, Ranking};
+use crate::aligned::{Side, aligner};
+use crate::calibration::{Fitted, Ranking, SequenceRanking};
 use crate::cosines::cosine;
 use crate::search::best_cosine;
-use crate::{Aligned, Evidence, Method, Protein, Result, Unaligned, residue_aligner};
+use crate::sequences::LanguageModel;
+use crate::{Aligned, Error, Evidence, Method, Protein, Result, Unaligned};
 
 /// How pairs are aligned and scored.
 pub struct Comparer<'a> {
     pub(crate) method: Method,
     model: &'a Model,
     ranking: OnceLock<Ranking>,
+    sequence_ranking: OnceLock<Ranking>,
 }
 
 impl<'a> Comparer<'a> {
     /// For proteins that `model` embedded.
     pub fn new(model: &'a Model, method: Method) -> Self {
-        Self { method, model, ranking: OnceLock::new() }
+        Self { method, model, ranking: OnceLock::new(), sequence_ranking: OnceLock::new() }
     }
 
     /// A pair about which nothing has been computed yet.
@@ -39,9 +41,16 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    /// Fails if the model has none.
-    pub(crate) fn ranking(&self) -> Result<&Ranking> {
-        once(&self.ranking, || Ranking::of(self.model))
+    /// For pairs in which these sides have coordinates. Fails if the model has none.
+    pub fn ranking(&self, has_coordinates: [bool; 2]) -> Result<&Ranking> {
+        match has_coordinates {
+            [true, true] => once(&self.ranking, || Ranking::of(self.model)),
+            [false, false] => Err(Error::TwoSequences),
+            _ => once(&self.sequence_ranking, || {
+                LanguageModel::of_projection(self.model)?;
+                Ok(SequenceRanking::of(self.model)?.0)
+            }),
+        }
     }
 }
 
@@ -76,8 +85,10 @@ impl<'a> Comparison<'a> {
     pub fn bits(&self) -> Result<f32> {
         let weigh = || {
             let (ranking, query, target) =
-                (self.comparer.ranking()?, Side::of(self.query)?, Side::of(self.target)?);
-            let Ok(scored) = residue_aligner(query.vectors).align(target.vectors) else {
+                (self.ranking()?, Side::of(self.query)?, Side::of(self.target)?);
+            let Ok(scored) =
+                aligner(query.vectors, query.has_geometry_with(&target)).align(target.vectors)
+            else {
                 return Ok(0.0);
             };
             let evidence =
@@ -89,16 +100,16 @@ impl<'a> Comparison<'a> {
 
     /// How many unrelated chains would score as well in the target's collection.
     pub fn evalue(&self) -> Result<f64> {
-        Ok(self
-            .comparer
-            .ranking()?
-            .significance
-            .evalue(self.bits()?, self.target.collection_residues()))
+        Ok(self.ranking()?.significance.evalue(self.bits()?, self.target.collection_residues()))
     }
 
     /// The probability that the two share a superfamily.
     pub fn probability(&self) -> Result<f32> {
-        Ok(self.comparer.ranking()?.significance.probability(self.bits()?))
+        Ok(self.ranking()?.significance.probability(self.bits()?))
+    }
+
+    fn ranking(&self) -> Result<&Ranking> {
+        self.comparer.ranking([self.query, self.target].map(Protein::has_coordinates))
     }
 
     /// The alignment, or the reason that there is none.
@@ -124,7 +135,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub(crate) fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),
         None => make().map(|value| cell.get_or_init(|| value)),

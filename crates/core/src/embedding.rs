@@ -26,17 +26,18 @@ pub fn embed(model: &Model, chain: &Chain) -> Result<Vectors> {
 
 /// Embeds a chain and its parts, and packs all of it for a database.
 pub(crate) fn embed_and_pack(model: &Model, chain: &Chain) -> Result<PackedEntry> {
+    Ok(round_and_pack(chain, &model.embed(trace(chain), &spans(chain.len()))?))
+}
+
+/// Packs a chain with its vectors, which are pooled over each of [`spans`].
+pub(crate) fn round_and_pack(chain: &Chain, vectors: &Vectors) -> PackedEntry {
     let spans = spans(chain.len());
-    let vectors = model.embed(trace(chain), &spans)?;
     let whole: WholeVector = vectors.pooled[0].map(|value| nearest(value * WHOLE_SCALE) as i16);
     let parts: Vec<_> =
         spans.into_iter().zip(vectors.pooled.iter().map(round_part)).skip(1).collect();
 
     let residues: Vec<ResidueVector> = vectors.residues.iter().map(round_residue).collect();
-    Ok(pack(
-        chain,
-        &embedsim_database::Embedding { whole: &whole, parts: &parts, residues: &residues },
-    ))
+    pack(chain, &embedsim_database::Embedding { whole: &whole, parts: &parts, residues: &residues })
 }
 
 pub(crate) fn trace(chain: &Chain) -> Trace<'_> {
@@ -44,7 +45,7 @@ pub(crate) fn trace(chain: &Chain) -> Trace<'_> {
 }
 
 /// The whole chain, then windows of each length that overlap by about half.
-fn spans(residues: usize) -> Vec<Range<usize>> {
+pub fn spans(residues: usize) -> Vec<Range<usize>> {
     let lengths = WINDOW_LENGTHS
         .into_iter()
         .filter(|&length| (length as f32) < residues as f32 * LARGEST_WINDOW_SHARE);

@@ -30,6 +30,36 @@ pub enum Error {
         /// Its name.
         model: String,
     },
+    /// FASTA was given to a model that has nothing fitted for it. Holds the model's name.
+    #[error("model `{0}` cannot embed sequences; train it with a [sequences] section")]
+    NoProjection(String),
+    /// The language model that the model was fitted to cannot be had.
+    #[error(
+        "sequences need the language model {name}, but {reason}. Put its config.json and \
+         model.safetensors in a folder, and give that with --language-model FOLDER"
+    )]
+    NoLanguageModel {
+        /// Its Hugging Face name, or its folder.
+        name: String,
+        /// Why not.
+        reason: String,
+    },
+    /// FASTA was given where only structures will do.
+    #[error("{}: FASTA has no coordinates, and {what} needs them", path.display())]
+    NoCoordinates {
+        /// The file.
+        path: PathBuf,
+        /// The job, option or column.
+        what: String,
+    },
+    /// Statistics were asked for, of two sequences.
+    #[error(
+        "score, bits, evalue and prob need a structure on one side; they are not fitted for two sequences"
+    )]
+    TwoSequences,
+    /// The language model failed.
+    #[error(transparent)]
+    LanguageModel(#[from] embedsim_esm::Error),
     /// None of the inputs gave a chain. The observer has been told why.
     #[error("no protein chain could be read")]
     NoChains,

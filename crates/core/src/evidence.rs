@@ -9,6 +9,8 @@ use crate::Side;
 const FOLDED_CONTACTS: f32 = 2.0;
 /// How much the pooled vectors' cosine multiplies the strength.
 const COSINE_WEIGHT: f32 = 1.5;
+/// The same for a sequence, whose pooled vector says less.
+const SEQUENCE_COSINE_WEIGHT: f32 = 0.75;
 
 /// The measures of an alignment that a [`Ranker`](crate::calibration::Ranker) weighs.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +27,9 @@ impl Evidence {
 
     /// `cosine` is the best between the pooled vectors of the two chains and their parts.
     pub(crate) fn new(query: &Side, target: &Side, scored: &Scored, cosine: f32) -> Self {
+        if !query.has_geometry_with(target) {
+            return Self::without_geometry(query, target, scored, cosine);
+        }
         let Scored { score, alignment } = scored;
         let geometry = agreement(&query.coordinates, &target.coordinates, alignment);
         let pairs = alignment.len() as f32 + 1.0;
@@ -39,8 +44,6 @@ impl Evidence {
             * (geometry.smooth_lddt * tm_per_pair).sqrt()
             * folded
             * (COSINE_WEIGHT * cosine).exp();
-        // Lengths are held to the range that validation covers, where the ranker can be trusted.
-        let size = |residues: f32| (residues.clamp(30.0, 800.0) / 150.0).ln();
         let features = [
             (score + 1.0).ln() - 2.5,
             (strength + 1.0).ln() - 2.5,
@@ -61,4 +64,37 @@ impl Evidence {
         ];
         Self { strength, features }
     }
+
+    /// Of a sequence and a structure. Its features mean other things, so it has its own ranker.
+    fn without_geometry(query: &Side, target: &Side, scored: &Scored, cosine: f32) -> Self {
+        let Scored { score, alignment } = scored;
+        let pairs = alignment.len() as f32 + 1.0;
+        let (query_length, target_length) =
+            (query.sequence.len() as f32, target.sequence.len() as f32);
+        let (shorter, longer) = (query_length.min(target_length), query_length.max(target_length));
+        let strength = score * (SEQUENCE_COSINE_WEIGHT * cosine).exp();
+        let measures = [
+            (score + 1.0).ln() - 2.5,
+            (strength + 1.0).ln() - 2.5,
+            size(pairs),
+            size(shorter),
+            size(longer),
+            8.0 * score / pairs - 1.5,
+            6.0 * cosine - 2.5,
+            6.0 * pairs / (alignment.column_count() as f32 + 1.0) - 4.5,
+            4.0 * pairs / shorter - 2.5,
+            4.0 * pairs / longer - 2.0,
+            15.0 * alignment.gap_opens() as f32 / pairs - 1.0,
+            15.0 * (alignment.identical(query.sequence, target.sequence) as f32 / pairs).min(0.3)
+                - 1.5,
+        ];
+        let mut features = [0.0; Self::FEATURES];
+        features[..measures.len()].copy_from_slice(&measures);
+        Self { strength, features }
+    }
+}
+
+/// Lengths are held to the range that validation covers, where the ranker can be trusted.
+fn size(residues: f32) -> f32 {
+    (residues.clamp(30.0, 800.0) / 150.0).ln()
 }

@@ -1,7 +1,10 @@
 //! The chains of any mixture of structure files and databases.
 
+mod sequences;
+
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use embedsim_database::{Database, Entry};
 use embedsim_structure::{Chain, DatabaseInput, Event, Models};
@@ -16,6 +19,7 @@ const BLOCK: usize = 512;
 pub struct Inputs {
     only_spec: Option<PathBuf>,
     files: embedsim_structure::Inputs,
+    sequences: OnceLock<Vec<Chain>>,
 }
 
 /// A chain, and the database entry that it was decoded from if it was.
@@ -28,17 +32,23 @@ impl Inputs {
     /// Finds the files. Nothing is read yet, and a spec that leads nowhere fails only then.
     pub fn new(specs: &[impl AsRef<Path>], models: Models) -> Self {
         let only_spec = (specs.len() == 1).then(|| specs[0].as_ref().to_owned());
-        Self { only_spec, files: embedsim_structure::Inputs::resolve(specs, models) }
+        Self {
+            only_spec,
+            files: embedsim_structure::Inputs::resolve(specs, models),
+            sequences: OnceLock::new(),
+        }
     }
 
     /// Runs `map` on every chain, on all cores, and hands the results to `sink` in a fixed order.
-    /// Memory does not grow with the number of chains. It is an error if there are none.
+    /// Memory does not grow with the number of chains. It is an error if there are none,
+    /// or if an input is FASTA.
     pub fn for_each_chain<T: Send>(
         &self,
         observer: &dyn Observer,
         map: impl Fn(Chain) -> Result<T> + Sync,
         sink: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
+        self.require_structures("this job")?;
         self.for_each_found(observer, |found| map(found.chain), sink)
     }
 
@@ -55,6 +65,7 @@ impl Inputs {
         }
     }
 
+    /// The structures alone.
     pub(crate) fn for_each_found<T: Send>(
         &self,
         observer: &dyn Observer,

@@ -18,6 +18,7 @@ mod models;
 mod observer;
 mod pair_list;
 mod search;
+pub mod sequences;
 
 pub use aligned::{Aligned, Method, Side, Unaligned, residue_aligner};
 pub use collection::{Collection, Protein, index};

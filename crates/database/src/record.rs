@@ -58,15 +58,20 @@ impl<'a> Record<'a> {
     }
 
     pub fn coordinates(mut self) -> Option<Vec<Point>> {
-        codec::decode_coordinates(self.fields.coded()?, self.sequence.len())
+        let coded = self.fields.coded()?;
+        // A sequence alone has none.
+        codec::decode_coordinates(
+            coded,
+            if coded.codes.is_empty() { 0 } else { self.sequence.len() },
+        )
     }
 
     pub fn chain(self, name: &str) -> Option<Chain> {
         let (mut fields, residues) = (self.fields, self.sequence.len());
-        let coordinates = codec::decode_coordinates(fields.coded()?, residues)?;
+        let coordinates = fields.coded().and(self.coordinates())?;
         // Initialisers run in the order written, which is the order of the fields in the file.
         Some(Chain {
-            b_factors: codec::decode_b_factors(fields.coded()?, residues)?,
+            b_factors: codec::decode_b_factors(fields.coded()?, coordinates.len())?,
             functional_groups: codec::decode_groups(fields.coded()?, &coordinates)?,
             residue_ids: codec::decode_numbering(fields.bytes()?, residues)?,
             model: u32::from_le_bytes(fields.bytes()?.try_into().ok()?),

@@ -40,14 +40,11 @@ pub struct PackedEntry {
 /// # Panics
 /// If the per-residue fields differ in length, or a part is empty or reaches outside the chain.
 pub fn pack(chain: &Chain, embedding: &Embedding) -> PackedEntry {
-    let lengths = [
-        chain.coordinates.len(),
-        chain.residue_ids.len(),
-        chain.b_factors.len(),
-        chain.functional_groups.len(),
-        embedding.residues.len(),
-    ];
-    assert_eq!(lengths, [chain.len(); 5], "per-residue fields of {}", chain.name);
+    let lengths = [chain.residue_ids.len(), embedding.residues.len()];
+    assert_eq!(lengths, [chain.len(); 2], "per-residue fields of {}", chain.name);
+    let located = if chain.has_coordinates() { chain.len() } else { 0 };
+    let lengths = [chain.coordinates.len(), chain.b_factors.len(), chain.functional_groups.len()];
+    assert_eq!(lengths, [located; 3], "per-residue fields of {}", chain.name);
     for (range, _) in embedding.parts {
         assert!(!range.is_empty() && range.end <= chain.len(), "part {range:?} of {}", chain.name);
     }

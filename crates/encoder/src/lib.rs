@@ -7,7 +7,7 @@ mod ops;
 mod weights;
 
 pub use graph::{Graph, Point, Trace};
-pub use model::{Model, ModelInfo, Vectors};
+pub use model::{Model, ModelInfo, Vectors, into_rows};
 pub use network::{
     Architecture, Network, POOLED_HEAD, POOLED_WIDTH, RESIDUE_WIDTH, WeightSource, WeightSpec,
 };

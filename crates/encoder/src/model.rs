@@ -101,7 +101,8 @@ impl Model {
     }
 }
 
-fn into_rows<const WIDTH: usize>(matrix: &Tensor) -> candle_core::Result<Vec<[f32; WIDTH]>> {
+/// The rows of a matrix of this width.
+pub fn into_rows<const WIDTH: usize>(matrix: &Tensor) -> candle_core::Result<Vec<[f32; WIDTH]>> {
     Ok(matrix.flatten_all()?.to_vec1()?.as_chunks().0.to_vec())
 }
 

@@ -1,14 +1,18 @@
-//! Mean features kept on disk, so that a long job can stop and go on.
+//! Features kept on disk, so that a long job can stop and go on.
 //!
-//! The file is [`MAGIC`], then records, little-endian: a `u128` key, a `u32` width, that many `f32`
-//! features, and the `u64` XXH3 of the record so far. It is only touched under an exclusive lock.
+//! The file is [`MAGIC`], then records, little-endian: a `u128` key, a `u32` count, that many 4-byte
+//! words of features (an `f32` of a mean, or two `f16` of a residue), and the `u64` XXH3 of the
+//! record so far. It is only touched under an exclusive lock.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use bytemuck::Pod;
+use embedsim_tensor::MatrixBuf;
+use half::{f16, slice::HalfFloatSliceExt};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -33,19 +37,63 @@ pub fn mean_features_cached(
     sequences: &[impl AsRef<[u8]>],
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Vec<Vec<f32>>> {
+    let compute = |sequence: &[u8]| model.mean_features(sequence);
+    let means = cached(model, cache, b"", sequences, compute, progress)?;
+    Ok(means.iter().map(|mean| mean.to_vec()).collect())
+}
+
+/// The features of each residue of one sequence, in half precision.
+pub struct ResidueFeatures {
+    values: Arc<[f16]>,
+    width: usize,
+}
+
+impl ResidueFeatures {
+    /// As `[residues, width]`.
+    pub fn to_matrix(&self) -> MatrixBuf {
+        let mut matrix = MatrixBuf::zeros(self.values.len() / self.width, self.width);
+        self.values.convert_to_f32_slice(&mut matrix.values);
+        matrix
+    }
+}
+
+/// As [`mean_features_cached`], but of every residue. Both kinds may share a file.
+pub fn residue_features_cached(
+    model: &Esm,
+    cache: &Path,
+    sequences: &[impl AsRef<[u8]>],
+    progress: impl Fn(usize, usize) + Sync,
+) -> Result<Vec<ResidueFeatures>> {
+    let compute = |sequence: &[u8]| {
+        Ok(model.residue_features(sequence)?.values.into_iter().map(f16::from_f32).collect())
+    };
+    let all = cached(model, cache, b"residues", sequences, compute, progress)?;
+    Ok(all.into_iter().map(|values| ResidueFeatures { values, width: model.width() }).collect())
+}
+
+/// `kind` keeps the keys of one `compute` apart from another's. It gives whole 4-byte words.
+fn cached<T: Pod + Send + Sync>(
+    model: &Esm,
+    cache: &Path,
+    kind: &[u8],
+    sequences: &[impl AsRef<[u8]>],
+    compute: impl Fn(&[u8]) -> Result<Vec<T>> + Sync,
+    progress: impl Fn(usize, usize) + Sync,
+) -> Result<Vec<Arc<[T]>>> {
     let sequences: Vec<&[u8]> = sequences.iter().map(AsRef::as_ref).collect();
     if sequences.iter().any(|sequence| sequence.is_empty()) {
         return Err(Error::EmptySequence);
     }
-    let key = |sequence: &&[u8]| xxh3_128(&[&model.identity()[..], &tokenise(sequence)].concat());
+    let key =
+        |sequence: &&[u8]| xxh3_128(&[&model.identity()[..], kind, &tokenise(sequence)].concat());
     let keys: Vec<u128> = sequences.par_iter().map(key).collect();
 
     let mut unseen: HashSet<u128> = keys.iter().copied().collect();
     let mut features = HashMap::new();
-    let log = Log::open(cache, |key, values| {
+    let log = Log::open(cache, |key, bytes| {
         if unseen.remove(&key) {
-            let values = values.as_chunks().0.iter().copied().map(f32::from_le_bytes);
-            features.insert(key, values.collect::<Vec<_>>());
+            let values = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned);
+            features.insert(key, values.collect::<Arc<[T]>>());
         }
     })?;
     let missing: Vec<_> =
@@ -54,12 +102,12 @@ pub fn mean_features_cached(
     progress(0, missing.len());
     let shared = Mutex::new((log, 0));
     let computed = missing.par_iter().map(|&(&key, sequence)| {
-        let mean = model.mean_features(sequence)?;
+        let values = compute(sequence)?;
         let (log, done) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-        log.append(key, &mean).map_err(Error::file(cache))?;
+        log.append(key, bytemuck::cast_slice(&values)).map_err(Error::file(cache))?;
         *done += 1;
         progress(*done, missing.len());
-        Ok((key, mean))
+        Ok((key, values.into()))
     });
     features.extend(computed.collect::<Result<Vec<_>>>()?);
     Ok(keys.iter().map(|key| features[key].clone()).collect())
@@ -95,10 +143,10 @@ impl Log {
         Ok(Some(self))
     }
 
-    fn append(&mut self, key: u128, features: &[f32]) -> io::Result<()> {
+    fn append(&mut self, key: u128, features: &[u8]) -> io::Result<()> {
         let mut record = key.to_le_bytes().to_vec();
-        record.extend((features.len() as u32).to_le_bytes());
-        record.extend(features.iter().flat_map(|value| value.to_le_bytes()));
+        record.extend(((features.len() / 4) as u32).to_le_bytes());
+        record.extend(features);
         record.extend(xxh3_64(&record).to_le_bytes());
 
         self.file.lock()?;

@@ -26,7 +26,7 @@ mod tests;
 mod tokens;
 mod windows;
 
-pub use cache::mean_features_cached;
+pub use cache::{ResidueFeatures, mean_features_cached, residue_features_cached};
 pub use error::{Error, Result};
 pub use hub::{Download, Hub};
 pub use model::Esm;

@@ -13,6 +13,8 @@ const CLOSE_DISTANCE: f32 = 5.0;
 const MIN_BLOCK_COLUMNS: usize = 10;
 pub(crate) const MATCH_LINE_KEY: &str =
     "| identical, within 5 Å    : different, within 5 Å    . farther apart";
+/// Where a chain has no coordinates, every match counts as close.
+const SEQUENCE_KEY: &str = "| identical    : different";
 
 /// Which residues of two chains match, and how the chains are superposed.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +70,9 @@ impl Alignment {
             )?;
             columns.extend(repeat_n(Column::QueryOnly, q - next_q));
             columns.extend(repeat_n(Column::TargetOnly, t - next_t));
-            let close = self.distance(query.coordinates[q], target.coordinates[t]) < CLOSE_DISTANCE;
+            let points = query.coordinates.get(q).zip(target.coordinates.get(t));
+            let close =
+                points.is_none_or(|(&one, &other)| self.distance(one, other) < CLOSE_DISTANCE);
             let identical = query.sequence[q] == target.sequence[t] && query.sequence[q] != b'X';
             columns.push(match (close, identical) {
                 (true, true) => Column::Identical,
@@ -121,7 +125,12 @@ pub fn write_alignment(
         lines.push(lower.line(block, number_width));
         lines.push(String::new());
     }
-    lines.push(if columns.is_empty() { "No residues are aligned." } else { MATCH_LINE_KEY }.into());
+    let key = if query.has_coordinates() && target.has_coordinates() {
+        MATCH_LINE_KEY
+    } else {
+        SEQUENCE_KEY
+    };
+    lines.push(if columns.is_empty() { "No residues are aligned." } else { key }.into());
     out.write_all((lines.join("\n") + "\n").as_bytes())
 }
 

@@ -35,7 +35,8 @@ impl FromStr for ResidueId {
     }
 }
 
-/// One protein chain of one model. The per-residue vectors all have the same length.
+/// One protein chain of one model. The per-residue vectors all have the same length, except
+/// that a FASTA record has no coordinates, B-factors or functional groups.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chain {
     /// The entry's name, unique among the inputs of one run.
@@ -71,6 +72,11 @@ impl Chain {
     /// Whether the chain has no residues.
     pub fn is_empty(&self) -> bool {
         self.sequence.is_empty()
+    }
+
+    /// Whether it is a structure, rather than a sequence alone.
+    pub fn has_coordinates(&self) -> bool {
+        !self.coordinates.is_empty()
     }
 
     /// A bare C-alpha trace as chain `A` of model 1, numbered from 1.
@@ -110,6 +116,9 @@ impl Chain {
     /// The residues at `positions`, under the same name.
     pub(crate) fn pick(&self, positions: &[usize]) -> Self {
         fn pick<T: Copy>(values: &[T], positions: &[usize]) -> Vec<T> {
+            if values.is_empty() {
+                return Vec::new();
+            }
             positions.iter().map(|&position| values[position]).collect()
         }
         Self {

@@ -60,6 +60,14 @@ pub enum Cause {
     /// A database, where only structure files will do.
     #[error("this is a database, not a structure file")]
     Database,
+    /// FASTA, where only structure files will do.
+    #[error(
+        "this is FASTA, not a structure file; sequences cannot come from a pipe, folder or archive"
+    )]
+    Sequences,
+    /// A selector names a FASTA record that is not there.
+    #[error("no sequence is named {0}; `embedsim inspect` lists them")]
+    UnknownSequence(String),
     /// A folder or an archive with no structure in it.
     #[error("holds no structure files")]
     NoStructures,

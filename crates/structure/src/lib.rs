@@ -25,5 +25,7 @@ mod protein;
 pub use chain::{Chain, Point, ResidueId};
 pub use error::{Cause, Error, printable};
 pub use full_atom::{OutputFormat, Structure, WriteError};
-pub use inputs::{DatabaseInput, Event, Inputs, Notice, Selection, read_chains, read_pairs};
+pub use inputs::{
+    DatabaseInput, Event, Inputs, Notice, Selection, SequenceInput, read_chains, read_pairs,
+};
 pub use protein::Models;

@@ -9,6 +9,7 @@ mod logistic;
 mod losses;
 mod recipe;
 mod run;
+mod sequences;
 mod validation;
 mod whitening;
 

@@ -41,6 +41,7 @@ pub struct Recipe {
     pub(crate) losses: Losses,
     pub(crate) validation: Option<Validation>,
     pub(crate) classify: Option<Classify>,
+    pub(crate) sequences: Option<crate::sequences::Settings>,
     #[serde(skip)]
     pub(crate) text: String,
     /// What relative paths start from.
@@ -356,6 +357,10 @@ impl Recipe {
         ];
         numbers.extend(schedule.epochs.map(|epochs| ("schedule.epochs", epochs, 0.0..=1e9)));
         numbers.extend(schedule.minutes.map(|minutes| ("schedule.minutes", minutes, 0.0..=1e9)));
+        if let Some(sequences) = &self.sequences {
+            numbers.push(("sequences.chains", sequences.chains as f64, 1.0..=1e9));
+            numbers.push(("sequences.epochs", sequences.epochs, 0.01..=1e4));
+        }
         if let Some(validation) = &self.validation {
             numbers.extend(
                 validation.steps.map(|steps| ("validation.steps", steps as f64, 1.0..=1e12)),

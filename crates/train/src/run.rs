@@ -16,6 +16,7 @@ use crate::data::{Corpus, Hierarchy, LabelTable, LanguageFeatures};
 use crate::learning::{Problem, Progress, State, learning_rate, update};
 use crate::losses::{COLLAPSED_INFORMATION, INFORMATION, Teacher};
 use crate::recipe::Schedule;
+use crate::sequences::SequenceFitter;
 use crate::validation::Validator;
 use crate::whitening::whitened;
 use crate::{Error, Recipe, Result};
@@ -66,6 +67,13 @@ pub fn train(
         .as_ref()
         .map(|settings| Validator::new(recipe, settings, hierarchy.as_ref(), observer))
         .transpose()?;
+    let fitter = recipe
+        .sequences
+        .as_ref()
+        .map(|settings| {
+            SequenceFitter::new(recipe, settings, (&corpus, hierarchy.as_ref()), folder, observer)
+        })
+        .transpose()?;
 
     let table_maker = recipe
         .classify
@@ -99,7 +107,7 @@ pub fn train(
         let is_finished = share_done(progress) >= 1.0;
         if is_finished || is_late {
             run.report(share_done(progress))?;
-            return Ok(Outcome { model: run.save_model()?, is_finished, progress });
+            return Ok(Outcome { model: run.save_model(fitter.as_ref())?, is_finished, progress });
         }
         run.step(share_done(progress))?;
 
@@ -110,7 +118,7 @@ pub fn train(
             run.report(share_done(progress))?;
         }
         if validation_steps.is_some_and(is_due) {
-            run.save_model()?;
+            run.save_model(fitter.as_ref())?;
         } else if is_due(recipe.schedule.checkpoint_steps) {
             run.save_checkpoint()?;
         }
@@ -278,7 +286,7 @@ impl<'a> Run<'a> {
     }
 
     /// Writes the checkpoint and a model with all that is fitted to it, and returns the model's path.
-    fn save_model(&mut self) -> Result<PathBuf> {
+    fn save_model(&mut self, fitter: Option<&SequenceFitter>) -> Result<PathBuf> {
         self.save_checkpoint()?;
         let (Problem { recipe, corpus, hierarchy, .. }, steps) =
             (self.problem, self.state.progress.steps);
@@ -297,8 +305,11 @@ impl<'a> Run<'a> {
                     .log("too few relatives to whiten the pooled vectors; they stay as trained")?,
             }
         }
+        if let Some(fitter) = fitter {
+            self.log(&format!("step {steps}  {}", fitter.fit(&mut model, self.observer)?))?;
+        }
         if let Some(validator) = &self.validator {
-            for line in validator.calibrate(&mut model, self.observer)? {
+            for line in validator.calibrate(&mut model, fitter, self.observer)? {
                 self.log(&format!("step {steps}  {line}"))?;
             }
         }

@@ -3,19 +3,22 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use embedsim_core::{Comparer, Comparison, Observer, PairList, Protein};
+use embedsim_core::{Comparer, Comparison, Inputs, Method, Observer, PairList, Protein};
 use embedsim_database::AtomicFile;
 use embedsim_structure::{OutputFormat, Structure};
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
 use crate::present::{Page, PairTable, Section, TableArgs, print_alignment};
+use crate::sequences::{is_ranked, refuse_geometry};
 
 const DEFAULT_COLUMNS: &str = "query,target,similarity,qtmscore,ttmscore,rmsd,fident,alnlen,qlen,tlen,qstart,qend,tstart,tend,cigar";
+const SEQUENCE_COLUMNS: &str =
+    "query,target,similarity,fident,alnlen,qlen,tlen,qstart,qend,tstart,tend,cigar";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The queries: a file, folder, archive, list or database
+    /// The queries: a file, folder, archive, list, database or FASTA file
     #[arg(required_unless_present = "pairs")]
     a: Option<PathBuf>,
     /// The targets
@@ -24,9 +27,9 @@ pub struct Args {
     /// Instead of A and B, a file with two inputs on each line
     #[arg(long, value_name = "FILE", conflicts_with_all = ["a", "b"])]
     pairs: Option<PathBuf>,
-    /// How residues are matched
-    #[arg(long, default_value = "tm")]
-    alignment: AlignmentArg,
+    /// How residues are matched [default: tm, or embedding if a side is FASTA]
+    #[arg(long)]
+    alignment: Option<AlignmentArg>,
     #[command(flatten)]
     table: TableArgs,
     /// Write B moved onto A, with all its atoms, as .pdb or .cif. Of several pairs of chains, the
@@ -39,19 +42,31 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let mut table = PairTable::open(&args.table, DEFAULT_COLUMNS)?;
+    let [a, b] = [&args.a, &args.b].map(|spec| context.inputs(spec.as_slice()));
+    let has_sequences = [&a, &b].map(Inputs::has_sequences);
+    let (default_method, default_columns) = if has_sequences.contains(&true) {
+        (Method::Embedding, SEQUENCE_COLUMNS)
+    } else {
+        (Method::Tm, DEFAULT_COLUMNS)
+    };
+    let method = args.alignment.map_or(default_method, Method::from);
+    let mut table = PairTable::open(&args.table, default_columns)?;
     let (page, moved) =
         (optional_file(args.html.as_ref())?, args.superpose.as_ref().map(Moved::open).transpose()?);
+    let needs = [("--superpose", moved.is_some()), ("--html", page.is_some())];
+    refuse_geometry([&a, &b], &table.columns.names, method, &needs)?;
     let model = context.load_model()?;
 
-    let comparer = Comparer::new(&model, args.alignment.into());
+    let comparer = Comparer::new(&model, method);
+    if is_ranked(&table.columns.names) {
+        comparer.ranking(has_sequences.map(|has_sequences| !has_sequences))?;
+    }
     let (list, collections);
     let sides = if let Some(path) = &args.pairs {
         list = PairList::read(path, context.models, &model, context.console)?;
         list.sides()
     } else {
-        let [a, b] = [&args.a, &args.b].map(|spec| context.collection(spec.as_slice(), &model));
-        collections = [a?, b?];
+        collections = context.embed_sides([&a, &b], &model)?;
         vec![collections.each_ref().map(|collection| collection.proteins().collect())]
     };
     let count = sides.iter().map(|[queries, targets]| queries.len() * targets.len()).sum();

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use embedsim_core::embed;
 use embedsim_database::AtomicFile;
 use embedsim_encoder::{POOLED_WIDTH, RESIDUE_WIDTH};
 use embedsim_report::{VectorShape, VectorWriter};
+use embedsim_structure::Chain;
 
 use crate::context::Context;
 use crate::output::{Output, extension, names_path};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders, archives, lists or databases
+    /// Files, folders, archives, lists, databases or FASTA
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A .npy, .parquet or .tsv file. The rows of X.npy are named in X.names.txt
@@ -50,10 +50,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn write_all(args: &Args, context: &Context, mut writer: VectorWriter) -> Result<()> {
     let model = context.load_model()?;
-    context.inputs(&args.inputs).for_each_chain(
+    context.embedder(&model).embed_each(
+        &context.inputs(&args.inputs),
         context.console,
-        |chain| Ok((embed(&model, &chain)?, chain.name, chain.residue_ids)),
-        |(vectors, name, residue_ids)| {
+        |Chain { name, residue_ids, .. }, vectors| {
             if args.per_residue {
                 Ok(writer.write_residues(&name, &residue_ids, vectors.residues.as_flattened())?)
             } else {

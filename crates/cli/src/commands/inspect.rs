@@ -11,7 +11,7 @@ use crate::present::{Named, choose_columns};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders, archives, lists or databases
+    /// Files, folders, archives, lists, databases or FASTA
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The table's file [default: standard output]
@@ -51,6 +51,6 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     };
     context
         .inputs(&args.inputs)
-        .for_each_chain(context.console, describe, |row| Ok(table.write_rows(&row)?))?;
+        .for_each_chain_or_sequence(context.console, describe, |row| Ok(table.write_rows(&row)?))?;
     Ok(table.finish()?.commit()?)
 }

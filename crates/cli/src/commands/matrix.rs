@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use embedsim_core::calibration::{Cutoff, Fitted};
 use embedsim_core::{
-    Comparer, Comparison, Contrast, Observer, Protein, SAME_FOLD_TM_SCORE, similarity_rows,
-    tm_score_matrix,
+    Collection, Comparer, Comparison, Contrast, Observer, Protein, SAME_FOLD_TM_SCORE,
+    similarity_rows, tm_score_matrix,
 };
 use embedsim_database::AtomicFile;
 use embedsim_encoder::Model;
@@ -15,6 +15,7 @@ use embedsim_report::{Heatmap, Marks, MatrixWriter, Panel, TableFormat, TableWri
 use crate::context::{AlignmentArg, Context};
 use crate::output::{Output, extension, names_path, optional_file};
 use crate::present::{Columns, Page, PairTable, Section};
+use crate::sequences::refuse_options;
 
 const PAIR_COLUMNS: &str = "query,target,similarity,qtmscore,ttmscore,rmsd,fident,alnlen,qlen,tlen";
 
@@ -79,7 +80,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         .map(|path| Disagreements::open(path, &columns, &model))
         .transpose()?;
 
-    let collection = context.collection(&args.inputs, &model)?;
+    let inputs = context.inputs(&args.inputs);
+    let needs = [
+        ("--metric tmscore", args.metric == Metric::Tmscore),
+        ("--disagreements", disagreements.is_some()),
+        ("--html", page.is_some()),
+    ];
+    refuse_options(&inputs, &needs)?;
+    let collection =
+        Collection::with_sequences(&inputs, &context.embedder(&model), context.console)?;
     let proteins = collection.sorted()?;
     let names = proteins.iter().map(|protein| protein.name()).collect::<Result<_, _>>()?;
     let members =

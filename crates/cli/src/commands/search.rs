@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use embedsim_core::calibration::{Fitted, Ranking};
 use embedsim_core::{Collection, Comparer, Comparison, Method, Mode, SearchOptions, search};
 use embedsim_encoder::Model;
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
-use crate::present::{Page, PairTable, Section, TableArgs, search_to_a3m};
+use crate::present::{Columns, Page, PairTable, Section, TableArgs, search_to_a3m};
+use crate::sequences::refuse_geometry;
 
 const ALIGNED_COLUMNS: &str =
     "query,target,score,evalue,prob,similarity,fident,alnlen,qstart,qend,qlen,tstart,tend,tlen";
@@ -19,7 +19,7 @@ const DEFAULT_EVALUE: f64 = 10.0;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The queries: a file, folder, archive, list or database
+    /// The queries: a file, folder, archive, list, database or FASTA file
     query: PathBuf,
     /// The targets. To search them more than once, make a database with `embedsim index`
     target: PathBuf,
@@ -79,14 +79,23 @@ impl Args {
     }
 }
 
-/// The model, the queries and the targets.
-fn load(args: &Args, mode: Mode, context: &Context) -> Result<(Model, Collection, Collection)> {
+/// The model, the queries and the targets. Whatever is refused is refused before they are embedded.
+fn load(
+    args: &Args,
+    mode: Mode,
+    columns: Option<&Columns>,
+    context: &Context,
+) -> Result<(Model, Collection, Collection)> {
+    let (query, target) = (context.inputs(&[&args.query]), context.inputs(&[&args.target]));
+    target.require_structures("a search's target")?;
+    let (names, method) =
+        (columns.map_or(&[][..], |columns| &columns.names), args.alignment.into());
+    refuse_geometry([&query, &target], names, method, &[("--html", args.html.is_some())])?;
     let model = context.load_model()?;
     if mode != Mode::Global {
-        Ranking::of(&model)?; // Better refused now than after the targets are embedded.
+        Comparer::new(&model, method).ranking([!query.has_sequences(), true])?;
     }
-    let (queries, targets) =
-        (context.collection(&[&args.query], &model)?, context.collection(&[&args.target], &model)?);
+    let [queries, targets] = context.embed_sides([&query, &target], &model)?;
     Ok((model, queries, targets))
 }
 
@@ -94,7 +103,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let options = args.options()?;
     if let Some(output) = args.table.open_a3m()? {
         ensure!(args.html.is_none(), "--html shows a table, and --format a3m makes none");
-        let (model, queries, targets) = load(args, options.mode, context)?;
+        let (model, queries, targets) = load(args, options.mode, None, context)?;
         let comparer = Comparer::new(&model, args.alignment.into());
         let sides = [&queries, &targets];
         return Ok(search_to_a3m(sides, &comparer, &options, context.console, output)?);
@@ -104,7 +113,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         if options.mode == Mode::Global { GLOBAL_COLUMNS } else { ALIGNED_COLUMNS },
     )?;
     let page = optional_file(args.html.as_ref())?;
-    let (model, queries, targets) = load(args, options.mode, context)?;
+    let (model, queries, targets) = load(args, options.mode, Some(&table.columns), context)?;
 
     let comparer = Comparer::new(&model, args.alignment.into());
     let (columns, mut shown) = (table.columns.clone(), Section::new("Hits"));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
+use embedsim_align::Transform;
 use embedsim_core::calibration::{Cutoff, Fitted};
 use embedsim_core::{Aligned, Comparison};
 use embedsim_database::AtomicFile;
@@ -15,6 +16,7 @@ use super::Columns;
 
 const TEXT_WIDTH: usize = 80;
 const TEXT_SCORES: &str = "similarity,qtmscore,ttmscore,rmsd,fident";
+const SEQUENCE_TEXT_SCORES: &str = "similarity,fident";
 
 /// One table of a page.
 pub struct Section<'a> {
@@ -128,7 +130,9 @@ impl Page<'_> {
 /// Prints the pair's alignment, if it has one.
 pub fn print_alignment(pair: &Comparison) -> Result<()> {
     let Ok(aligned) = pair.aligned()? else { return Ok(()) };
-    let ([query, target], columns) = (pair.chains()?, Columns::parse(TEXT_SCORES)?);
+    let has_geometry = aligned.query.has_geometry_with(&aligned.target);
+    let columns = Columns::parse(if has_geometry { TEXT_SCORES } else { SEQUENCE_TEXT_SCORES })?;
+    let [query, target] = pair.chains()?;
     let scores: Vec<_> = columns.names.iter().copied().zip(columns.cells(pair)?).collect();
     writeln!(std::io::stdout())?;
     Ok(write_alignment(
@@ -142,7 +146,9 @@ pub fn print_alignment(pair: &Comparison) -> Result<()> {
 }
 
 fn superposed(aligned: &Aligned) -> Alignment {
-    let transform = aligned.tm_by_query().transform;
+    let has_geometry = aligned.query.has_geometry_with(&aligned.target);
+    let transform =
+        if has_geometry { aligned.tm_by_query().transform } else { Transform::IDENTITY };
     Alignment {
         matches: aligned.alignment.pairs().to_vec(),
         rotation: transform.rotation,

@@ -62,3 +62,11 @@ pub struct Ranking {
 impl Fitted for Ranking {
     const NAME: &'static str = "search statistics";
 }
+
+/// The same for sequences against structures, whose alignments have no geometry to be ranked by.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SequenceRanking(pub Ranking);
+
+impl Fitted for SequenceRanking {
+    const NAME: &'static str = "search statistics for sequences";
+}

@@ -6,7 +6,8 @@ use embedsim_align::{AlignError, Aligner, Alignment, MIN_RESIDUES, Scored};
 use rayon::prelude::*;
 
 use super::Near;
-use crate::{Collection, Evidence, Protein, Result, Side, residue_aligner};
+use crate::aligned::aligner;
+use crate::{Collection, Evidence, Protein, Result, Side};
 
 /// Candidates that one thread takes at a time, so that a lone query also uses every core.
 const BLOCK: usize = 128;
@@ -39,9 +40,9 @@ pub fn align_candidates(
     candidates: &[Near],
     copies: usize,
 ) -> Result<Matches> {
-    let query = Side::of(query)?;
+    let (has_geometry, query) = (query.has_coordinates(), Side::of(query)?);
     let blocks = candidates.par_chunks(BLOCK).map_init(
-        || residue_aligner(query.vectors),
+        || aligner(query.vectors, has_geometry),
         |aligner, block| {
             let mut matches = Matches::default();
             for &(index, cosine) in block {

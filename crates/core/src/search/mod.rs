@@ -13,6 +13,7 @@ use embedsim_align::MIN_RESIDUES;
 pub use global::similarities;
 use rayon::prelude::*;
 
+use crate::calibration::Ranking;
 use crate::{Aligned, Collection, Comparer, Comparison, Method, Observer, Protein, Result, Side};
 
 /// A target's place in its collection, and a cosine with the query.
@@ -48,7 +49,8 @@ pub struct SearchOptions {
 }
 
 /// Runs `map` on each query's hits, best first, on all cores; and hands the results to `sink` in
-/// the order of the queries' names. Targets that tie are in the order of theirs.
+/// the order of the queries' names. Targets that tie are in the order of theirs. Queries may be
+/// sequences, but targets must be structures.
 pub fn search<'a, T: Send>(
     [queries, targets]: [&'a Collection; 2],
     comparer: &'a Comparer<'a>,
@@ -59,12 +61,14 @@ pub fn search<'a, T: Send>(
 ) -> Result<()> {
     let search = Search { targets, comparer, options, observer };
     observer.begin("searching", queries.len());
-    for batch in
-        queries.sorted()?.chunks((BATCH_PAIRS / targets.len().max(1)).clamp(1, BATCH_QUERIES))
+    for batch in queries
+        .sorted()?
+        .chunk_by(|one, next| one.has_coordinates() == next.has_coordinates())
+        .flat_map(|run| run.chunks((BATCH_PAIRS / targets.len().max(1)).clamp(1, BATCH_QUERIES)))
     {
         let shortlists = match options.mode {
             Mode::Global => similarities(batch, targets, options.max_hits.get())?,
-            Mode::Aligned => candidates(batch, targets, comparer.ranking()?.candidate_bar)?,
+            Mode::Aligned => candidates(batch, targets, search.ranking(batch[0])?.candidate_bar)?,
             Mode::Exhaustive => candidates(batch, targets, f32::NEG_INFINITY)?,
         };
         let results = batch.par_iter().zip(shortlists).with_max_len(1).map(|(&query, near)| {
@@ -88,6 +92,10 @@ struct Search<'a, 'b> {
 }
 
 impl<'a> Search<'a, '_> {
+    fn ranking(&self, query: Protein) -> Result<&'a Ranking> {
+        self.comparer.ranking([query.has_coordinates(), true])
+    }
+
     fn by_similarity(&self, query: Protein<'a>, near: Vec<Near>) -> Result<Vec<Comparison<'a>>> {
         let hits = self.best(near.into_iter().map(|(target, cosine)| (cosine, target, ())))?.map(
             |(cosine, target, ())| {
@@ -100,7 +108,7 @@ impl<'a> Search<'a, '_> {
     }
 
     fn by_alignment(&self, query: Protein<'a>, candidates: &[Near]) -> Result<Vec<Comparison<'a>>> {
-        let (ranking, name) = (self.comparer.ranking()?, query.name()?);
+        let (ranking, name) = (self.ranking(query)?, query.name()?);
         if query.residues()? < MIN_RESIDUES {
             self.observer.notice(&format_args!(
                 "{name}: too short to search with, at fewer than {MIN_RESIDUES} residues"

@@ -5,6 +5,7 @@ mod binary_column;
 pub mod chain_keys;
 mod cif_tokens;
 mod dictionary;
+pub mod fasta;
 mod mmcif;
 pub mod numbers;
 mod pdb;
@@ -104,6 +105,7 @@ pub fn parse(bytes: &[u8], sink: &mut impl AtomSink) -> Result<Header, Fault> {
         Some(Format::BinaryCif) => binary_cif::parse(bytes, sink)?,
         Some(Format::Foldcomp) => return Err(Cause::Unsupported("Foldcomp").into()),
         None if bytes.trim_ascii().is_empty() => return Err(Cause::Empty.into()),
+        None if fasta::is_fasta(bytes) => return Err(Cause::Sequences.into()),
         None => return Err(Cause::NotAStructure.into()),
     };
     if header.models.is_empty() {

@@ -25,6 +25,8 @@ pub enum Expectation {
     /// It is read, and failing to is an error.
     Structure,
     Archive,
+    /// It is read as FASTA if the user names it, and otherwise passed over.
+    Sequences,
     /// It is passed over unread.
     Companion,
     /// Its first bytes decide.
@@ -46,6 +48,7 @@ pub fn expectation(name: &str) -> Expectation {
         other if other.trim_end_matches(|c: char| c.is_ascii_digit()) == "pdb" => {
             Expectation::Structure
         }
+        "fasta" | "fa" | "faa" => Expectation::Sequences,
         "tar" | "tgz" | "tzst" => Expectation::Archive,
         // Text that may quote atom records without being a structure.
         "md" | "rst" | "log" | "json" | "html" | "ipynb" | "py" | "sh" => Expectation::Companion,

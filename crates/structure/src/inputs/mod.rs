@@ -7,6 +7,7 @@ mod naming;
 mod read;
 mod resolve;
 mod selection;
+mod sequences;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -16,6 +17,7 @@ pub use self::lists::read_pairs;
 use self::naming::Names;
 use self::resolve::{Found, Resolver};
 pub use self::selection::Selection;
+pub use self::sequences::SequenceInput;
 use crate::chain::Chain;
 use crate::error::{Cause, Error, printable};
 use crate::protein::Models;
@@ -121,6 +123,11 @@ impl Inputs {
         &self.found.databases
     }
 
+    /// The FASTA files among the inputs, which [`read`](Self::read) leaves alone.
+    pub fn sequences(&self) -> &[SequenceInput] {
+        &self.found.sequences
+    }
+
     /// How many structure files there are, those in archives included.
     pub fn file_count(&self) -> usize {
         self.file_count
@@ -140,11 +147,14 @@ impl Inputs {
     }
 }
 
-/// All the chains of one spec, or its first failure. A database is one; notices are dropped.
+/// All the chains of one spec, or its first failure. A database or FASTA is one; notices are dropped.
 pub fn read_chains(spec: impl AsRef<Path>, models: Models) -> Result<Vec<Chain>, Error> {
     let inputs = Inputs::resolve(&[spec], models);
     if let Some(database) = inputs.databases().first() {
         return Err(Cause::Database.in_file(database.path.to_string_lossy()));
+    }
+    if let Some(sequences) = inputs.sequences().first() {
+        return Err(Cause::Sequences.in_file(sequences.path.to_string_lossy()));
     }
     let mut chains = Vec::new();
     inputs.read(std::convert::identity, |event| {

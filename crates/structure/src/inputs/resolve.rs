@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::file_names::{Expectation, expectation, is_hidden};
 use super::naming::file_name;
 use super::selection::{Selection, locate};
-use super::{DatabaseInput, Notice, archive, lists};
+use super::{DatabaseInput, Notice, SequenceInput, archive, lists};
 use crate::error::{Cause, Error};
 use crate::{compression, formats};
 
@@ -32,6 +32,7 @@ pub struct Source {
 pub struct Found {
     pub sources: Vec<Source>,
     pub databases: Vec<DatabaseInput>,
+    pub sequences: Vec<SequenceInput>,
     pub notices: Vec<Notice>,
     pub failures: Vec<Error>,
 }
@@ -44,7 +45,8 @@ pub struct Resolver {
     real_folders: HashMap<PathBuf, usize>,
     /// The index of the source with each real folder and file name.
     sources: HashMap<(usize, OsString), usize>,
-    databases: HashSet<((usize, OsString), Option<String>)>,
+    /// The databases and FASTA files that have been added, each with its selector.
+    left_to_caller: HashSet<((usize, OsString), Option<String>)>,
 }
 
 /// The files of a folder or an archive that are not structures.
@@ -101,7 +103,14 @@ impl Resolver {
             if archive::is_archive(&head) {
                 return self.add_archive(path, selection);
             }
-            let named_as_structure = expectation(&file_name(path)) == Expectation::Structure;
+            let expected = expectation(&file_name(path));
+            if formats::fasta::is_fasta(&head)
+                || expected == Expectation::Sequences && !formats::is_structure(&head)
+            {
+                self.add_sequences(path, selection);
+                return Ok(());
+            }
+            let named_as_structure = expected == Expectation::Structure;
             if may_be_list && !named_as_structure && !formats::is_structure(&head) {
                 let content = compression::read_file(path)?;
                 if !formats::is_structure(&content) {
@@ -146,9 +155,20 @@ impl Resolver {
         None
     }
 
-    fn add_database(&mut self, path: &Path, selection: &Option<Selection>) {
+    fn is_new_to_caller(&mut self, path: &Path, selection: &Option<Selection>) -> bool {
         let key = (self.identity(path), selection.as_ref().map(Selection::to_string));
-        if self.databases.insert(key) {
+        self.left_to_caller.insert(key)
+    }
+
+    fn add_sequences(&mut self, path: &Path, selection: &Option<Selection>) {
+        if self.is_new_to_caller(path, selection) {
+            let sequences = SequenceInput { path: path.to_owned(), selection: selection.clone() };
+            self.found.sequences.push(sequences);
+        }
+    }
+
+    fn add_database(&mut self, path: &Path, selection: &Option<Selection>) {
+        if self.is_new_to_caller(path, selection) {
             let database = DatabaseInput { path: path.to_owned(), selection: selection.clone() };
             self.found.databases.push(database);
         }
@@ -229,7 +249,7 @@ impl Resolver {
     /// Adds a file of a folder, unless it is to be passed over.
     fn add_folder_file(&mut self, path: &Path, selection: &Option<Selection>) -> bool {
         let added = match expectation(&path.file_name().unwrap_or_default().to_string_lossy()) {
-            Expectation::Companion => return false,
+            Expectation::Companion | Expectation::Sequences => return false,
             Expectation::Archive => self.add_archive(path, selection),
             // The system's own files claim to be empty, and reading one may never return.
             Expectation::Unknown if path.metadata().is_ok_and(|file| file.len() == 0) => {
@@ -263,7 +283,7 @@ impl Resolver {
                 && match expectation(&file_name(&member.path)) {
                     Expectation::Structure => true,
                     Expectation::Unknown => may_be_structure(member.reader),
-                    Expectation::Archive | Expectation::Companion => false,
+                    Expectation::Archive | Expectation::Companion | Expectation::Sequences => false,
                 };
             if counted {
                 members.push((member.index, member.path));

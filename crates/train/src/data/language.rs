@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use candle_core::Device;
 use embedsim_core::Observer;
-use embedsim_esm::{Esm, Hub, mean_features_cached};
+use embedsim_core::sequences::load_language_model;
+use embedsim_esm::mean_features_cached;
 use embedsim_tensor::MatrixBuf;
 
 use super::Corpus;
@@ -39,27 +39,22 @@ impl LanguageFeatures {
         if sequences.is_empty() {
             return Err(Error::NoSequences);
         }
-        let announce = |download: &embedsim_esm::Download| {
-            observer.notice(&format_args!(
-                "downloading {} to {}",
-                download.url,
-                download.destination.display()
-            ))
-        };
-        let esm = Esm::load(&Hub::from_env().locate(model, announce)?, &Device::Cpu)?;
-        let progress = |done, total| {
-            if done == 0 {
-                observer.begin("running the language model", total)
-            } else {
-                observer.advance(1)
-            }
-        };
+        let esm = load_language_model(model, observer)?;
+        let progress = language_progress(observer);
         let mut features = MatrixBuf {
             values: mean_features_cached(&esm, cache, &sequences, progress)?.concat(),
             width: esm.width(),
         };
         standardise(&mut features);
         Ok(Self { features, rows })
+    }
+}
+
+/// Passes the progress of a feature cache on to the observer.
+pub fn language_progress(observer: &dyn Observer) -> impl Fn(usize, usize) + Sync {
+    |done, total| match done {
+        0 => observer.begin("running the language model", total),
+        _ => observer.advance(1),
     }
 }
 

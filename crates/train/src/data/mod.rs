@@ -8,4 +8,4 @@ mod language;
 pub use corpus::Corpus;
 pub use hierarchy::Hierarchy;
 pub use label_table::LabelTable;
-pub use language::LanguageFeatures;
+pub use language::{LanguageFeatures, language_progress};

@@ -3,6 +3,7 @@
 mod ranker;
 mod searched;
 mod sensitivity;
+mod sequences;
 mod significance;
 mod truth;
 
@@ -15,6 +16,7 @@ use truth::Truth;
 use crate::Result;
 use crate::data::Hierarchy;
 use crate::recipe::{Recipe, Validation};
+use crate::sequences::SequenceFitter;
 
 /// The share of unrelated pairs that the similarity cut-off lets through.
 const FALSE_POSITIVE_RATE: f64 = 0.001;
@@ -44,7 +46,12 @@ impl<'a> Validator<'a> {
     }
 
     /// Gives the model what the sets are large enough to fit, and returns lines for the log.
-    pub fn calibrate(&self, model: &mut Model, observer: &dyn Observer) -> Result<Vec<String>> {
+    pub fn calibrate(
+        &self,
+        model: &mut Model,
+        fitter: Option<&SequenceFitter>,
+        observer: &dyn Observer,
+    ) -> Result<Vec<String>> {
         let embed = |inputs| Collection::new(inputs, model, observer);
         let sets = self.sets.iter().map(|([queries, targets], truth)| {
             Ok(Set { queries: embed(queries)?, targets: embed(targets)?, truth })
@@ -86,6 +93,15 @@ impl<'a> Validator<'a> {
             significance::fit(sets[0].truth, &scored[0], sets[0].targets.residues())
         {
             Ranking { candidate_bar, ranker, significance }.store(model);
+        }
+        if let (Some(fitter), Some(set)) = (fitter, sets.into_iter().next()) {
+            lines.extend(sequences::calibrate(
+                set,
+                self.settings.candidates,
+                fitter,
+                model,
+                observer,
+            )?);
         }
         Ok(lines)
     }
