@@ -113,9 +113,13 @@ impl Alignment {
         cigar
     }
 
-    /// The number of pairs with the same letter in the two whole sequences: `nident`.
+    /// The number of pairs with the same letter in the two whole sequences: `nident`. The unknown
+    /// residue, `X`, equals nothing.
     pub fn identical(&self, query: &[u8], target: &[u8]) -> usize {
-        self.pairs.iter().filter(|pair| query[pair.0] == target[pair.1]).count()
+        self.pairs
+            .iter()
+            .filter(|pair| query[pair.0] == target[pair.1] && query[pair.0] != b'X')
+            .count()
     }
 
     /// The number of pairs with different letters: `mismatch`.
@@ -148,6 +152,7 @@ mod tests {
     fn describes_gaps_on_both_sides() {
         let alignment = Alignment::new(vec![(1, 0), (2, 1), (5, 2), (7, 5)]);
         let (query, target) = (b"MACDEFGHI", b"AKFPQHW");
+        assert_eq!(alignment.identical(&[b'X'; 9], &[b'X'; 7]), 0);
         assert_eq!(alignment.cigar(), "2M2I1M1I2D1M");
         assert_eq!(alignment.swapped().cigar(), "2M2D1M2I1D1M");
         assert_eq!((alignment.query_span(), alignment.target_span()), (1..8, 0..6));

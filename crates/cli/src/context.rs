@@ -10,6 +10,7 @@ use embedsim_core::{Collection, Inputs, Method, Models, choose_model};
 use embedsim_encoder::Model;
 
 use crate::console::Console;
+use crate::outputs::Outputs;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -54,12 +55,14 @@ impl From<AlignmentArg> for Method {
 pub struct Context<'a> {
     pub console: &'a Console,
     pub models: Models,
+    pub outputs: &'a Outputs,
     model: PathBuf,
     language_model: Option<PathBuf>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(args: GlobalArgs, console: &'a Console) -> Result<Self> {
+    pub fn new(args: GlobalArgs, outputs: &'a Outputs, console: &'a Console) -> Result<Self> {
+        outputs.check(&args.model)?;
         rayon::ThreadPoolBuilder::new()
             .num_threads(args.threads.map_or(0, NonZeroUsize::get))
             .build_global()?;
@@ -67,7 +70,18 @@ impl<'a> Context<'a> {
             ModelsArg::First => Models::First,
             ModelsArg::All => Models::All,
         };
-        Ok(Self { console, models, model: args.model, language_model: args.language_model })
+        Ok(Self {
+            console,
+            models,
+            outputs,
+            model: args.model,
+            language_model: args.language_model,
+        })
+    }
+
+    /// Whether `--model` and `--models` are as they are when not given.
+    pub fn uses_defaults(&self) -> bool {
+        self.model == Path::new("default") && self.models == Models::First
     }
 
     pub fn load_model(&self) -> Result<Model> {
@@ -86,7 +100,12 @@ impl<'a> Context<'a> {
         Ok([embed(sides[0])?, embed(sides[1])?])
     }
 
-    pub fn inputs(&self, specs: &[impl AsRef<Path>]) -> Inputs {
-        Inputs::new(specs, self.models)
+    /// Finds the inputs, unless an output would replace one of them.
+    pub fn inputs(&self, specs: &[impl AsRef<Path>]) -> Result<Inputs> {
+        let inputs = Inputs::new(specs, self.models);
+        self.outputs.refuse_replacing(
+            specs.iter().map(AsRef::as_ref).chain(inputs.files()).chain(inputs.database_paths()),
+        )?;
+        Ok(inputs)
     }
 }

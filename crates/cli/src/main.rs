@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod context;
 mod output;
+mod outputs;
 mod present;
 mod sequences;
 
@@ -43,11 +44,20 @@ fn main() -> ExitCode {
 
     let Cli { command, global } = Cli::parse();
     let console = Console::new();
-    let outcome = Context::new(global, &console).and_then(|context| command.run(&context));
+    let outputs = command.outputs();
+    let outcome =
+        Context::new(global, &outputs, &console).and_then(|context| command.run(&context));
     console.hide_bar();
     match outcome {
         // Whoever reads our output, such as `head`, has seen enough.
-        Err(error) if io_error(&error).is_some_and(|error| error.kind() == BrokenPipe) => {}
+        Err(error) if io_error(&error).is_some_and(|error| error.kind() == BrokenPipe) => {
+            for path in &outputs.0 {
+                console.failure(&format_args!(
+                    "{} was not written, because the pipe closed first",
+                    path.display()
+                ));
+            }
+        }
         Err(error) => console.failure(&format_args!("{error:#}")),
         Ok(()) => {}
     }

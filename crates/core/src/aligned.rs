@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use embedsim_align::{
-    AlignError, Aligner, Alignment, Lddt, MIN_RESIDUES, Mode, Point, Scoring, TmScore, lddt,
-    superpose, tm_align, tm_score,
+    AlignError, Aligner, Alignment, Lddt, MIN_RESIDUES, Mode, Point, Scored, Scoring, TmScore,
+    lddt, superpose, tm_align, tm_score,
 };
 use embedsim_database::ResidueVector;
 
@@ -49,6 +49,15 @@ impl<'a> Side<'a> {
     /// Whether both this and `other` have coordinates.
     pub fn has_geometry_with(&self, other: &Side) -> bool {
         !self.coordinates.is_empty() && !other.coordinates.is_empty()
+    }
+
+    pub(crate) fn align_vectors(&self, target: &Side) -> std::result::Result<Scored, AlignError> {
+        for (role, side) in [("query", self), ("target", target)] {
+            if side.sequence.len() < MIN_RESIDUES {
+                return Err(AlignError::TooShort { role, residues: side.sequence.len() });
+            }
+        }
+        aligner(self.vectors, self.has_geometry_with(target)).align(target.vectors)
     }
 
     pub(crate) fn of(protein: Protein<'a>) -> Result<Self> {
@@ -96,13 +105,8 @@ impl<'a> Aligned<'a> {
         target: Side<'a>,
         method: Method,
     ) -> std::result::Result<Self, Unaligned> {
-        for (role, side) in [("query", &query), ("target", &target)] {
-            if side.sequence.len() < MIN_RESIDUES {
-                return Err(AlignError::TooShort { role, residues: side.sequence.len() }.into());
-            }
-        }
-        let has_geometry = query.has_geometry_with(&target);
-        let by_vectors = aligner(query.vectors, has_geometry).align(target.vectors)?.alignment;
+        let (has_geometry, by_vectors) =
+            (query.has_geometry_with(&target), query.align_vectors(&target)?.alignment);
         let aligned = match method {
             Method::Embedding => Self::from_alignment(query, target, by_vectors),
             Method::Tm if !has_geometry => return Err(Unaligned::NoCoordinates),

@@ -38,10 +38,19 @@ pub fn index(
     observer: &dyn Observer,
 ) -> Result<usize> {
     inputs.require_structures("a database")?;
+    // Replacing a damaged input would lose for good whatever could not be read from it.
+    for input in inputs.database_paths().filter(|input| is_same_file(input, path)) {
+        Database::open(input)?.verify()?;
+    }
     let (file, entries) =
         write(inputs, &Embedder::new(model, None), AtomicFile::create(path)?, observer)?;
     file.commit_synced()?;
     Ok(entries)
+}
+
+/// Whether two paths lead to one existing file.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    other.canonicalize().is_ok_and(|other| one.canonicalize().is_ok_and(|one| one == other))
 }
 
 impl Collection {
@@ -50,6 +59,14 @@ impl Collection {
     pub fn new(inputs: &Inputs, model: &Model, observer: &dyn Observer) -> Result<Self> {
         inputs.require_structures("this job")?;
         Self::with_sequences(inputs, &Embedder::new(model, None), observer)
+    }
+
+    /// As [`new`](Self::new), but a database of another model is embedded again.
+    pub fn embed(inputs: &Inputs, model: &Model, observer: &dyn Observer) -> Result<Self> {
+        inputs.require_structures("this job")?;
+        let (buffer, entries) =
+            write(inputs, &Embedder::new(model, None), Cursor::new(Vec::new()), observer)?;
+        Self::in_memory(buffer, entries)
     }
 
     /// As [`new`](Self::new), but the inputs may include FASTA.
@@ -98,9 +115,9 @@ impl Collection {
         self.database.is_empty()
     }
 
-    /// The number of residues in all chains.
-    pub fn residues(&self) -> u64 {
-        self.database.residues()
+    /// The size that E-values are in proportion to.
+    pub fn search_space(&self) -> u64 {
+        search_space(&self.database)
     }
 
     /// The chains in the order they were read.
@@ -152,9 +169,9 @@ impl<'a> Protein<'a> {
         (std::ptr::from_ref(self.database).addr(), self.index)
     }
 
-    /// The number of residues in its whole collection.
-    pub(crate) fn collection_residues(self) -> u64 {
-        self.database.residues()
+    /// That of its whole collection.
+    pub(crate) fn search_space(self) -> u64 {
+        search_space(self.database)
     }
 
     /// Its segment, and its position there.
@@ -171,6 +188,11 @@ impl<'a> Protein<'a> {
         let (segment, position) = self.place();
         Ok(whole_direction(&segment.vectors()?[position]))
     }
+}
+
+/// The residues, but at least a usual domain's for each chain: scores already allow for short ones.
+fn search_space(database: &Database) -> u64 {
+    database.residues().max(150 * database.len() as u64)
 }
 
 /// How a database records the model that made it.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use embedsim_encoder::Model;
 use embedsim_structure::Chain;
 
-use crate::aligned::{Side, aligner};
+use crate::aligned::Side;
 use crate::calibration::{Fitted, Ranking, SequenceRanking};
 use crate::cosines::cosine;
 use crate::search::best_cosine;
@@ -63,7 +63,7 @@ pub struct Comparison<'a> {
     comparer: &'a Comparer<'a>,
     pub(crate) is_ranked_by_similarity: bool,
     pub(crate) similarity: OnceLock<f32>,
-    pub(crate) bits: OnceLock<f32>,
+    pub(crate) bits: OnceLock<Option<f32>>,
     pub(crate) aligned: OnceLock<Box<std::result::Result<Aligned<'a>, Unaligned>>>,
     chains: OnceLock<Box<[Chain; 2]>>,
 }
@@ -76,36 +76,37 @@ impl<'a> Comparison<'a> {
     }
 
     /// What hits are ranked by: [`bits`](Self::bits), or in a global search the similarity.
-    pub fn score(&self) -> Result<f32> {
-        if self.is_ranked_by_similarity { self.similarity() } else { self.bits() }
+    pub fn score(&self) -> Result<Option<f32>> {
+        if self.is_ranked_by_similarity { self.similarity().map(Some) } else { self.bits() }
     }
 
     /// The strength of the evidence that the two are related, from the embedding alignment and its
-    /// geometry. It depends on the pair alone, and is 0 where there is no alignment.
-    pub fn bits(&self) -> Result<f32> {
+    /// geometry. It depends on the pair alone. For chains that are too short or too long to align
+    /// there is none, and [`unaligned`](Self::unaligned) then says why.
+    pub fn bits(&self) -> Result<Option<f32>> {
         let weigh = || {
             let (ranking, query, target) =
                 (self.ranking()?, Side::of(self.query)?, Side::of(self.target)?);
-            let Ok(scored) =
-                aligner(query.vectors, query.has_geometry_with(&target)).align(target.vectors)
-            else {
-                return Ok(0.0);
+            let Ok(scored) = query.align_vectors(&target) else {
+                return self.aligned().map(|_| None);
             };
             let evidence =
                 Evidence::new(&query, &target, &scored, best_cosine(self.query, self.target)?);
-            Ok(ranking.ranker.scores(&[evidence])?[0])
+            Ok(Some(ranking.ranker.scores(&[evidence])?[0]))
         };
         once(&self.bits, weigh).copied()
     }
 
     /// How many unrelated chains would score as well in the target's collection.
-    pub fn evalue(&self) -> Result<f64> {
-        Ok(self.ranking()?.significance.evalue(self.bits()?, self.target.collection_residues()))
+    pub fn evalue(&self) -> Result<Option<f64>> {
+        let significance = &self.ranking()?.significance;
+        Ok(self.bits()?.map(|bits| significance.evalue(bits, self.target.search_space())))
     }
 
     /// The probability that the two share a superfamily.
-    pub fn probability(&self) -> Result<f32> {
-        Ok(self.ranking()?.significance.probability(self.bits()?))
+    pub fn probability(&self) -> Result<Option<f32>> {
+        let significance = &self.ranking()?.significance;
+        Ok(self.bits()?.map(|bits| significance.probability(bits)))
     }
 
     fn ranking(&self) -> Result<&Ranking> {

@@ -31,12 +31,28 @@ pub(crate) struct Found<'a> {
 impl Inputs {
     /// Finds the files. Nothing is read yet, and a spec that leads nowhere fails only then.
     pub fn new(specs: &[impl AsRef<Path>], models: Models) -> Self {
-        let only_spec = (specs.len() == 1).then(|| specs[0].as_ref().to_owned());
-        Self {
-            only_spec,
-            files: embedsim_structure::Inputs::resolve(specs, models),
-            sequences: OnceLock::new(),
-        }
+        let only_spec = (specs.len() == 1).then(|| specs[0].as_ref());
+        Self::from_files(embedsim_structure::Inputs::resolve(specs, models), only_spec)
+    }
+
+    /// Inputs for each spec alone, but named together, so that different files get different names.
+    pub(crate) fn each(specs: &[&str], models: Models) -> Vec<Self> {
+        let each = embedsim_structure::Inputs::resolve_each(specs, models).into_iter().zip(specs);
+        each.map(|(files, spec)| Self::from_files(files, Some(spec.as_ref()))).collect()
+    }
+
+    fn from_files(files: embedsim_structure::Inputs, only_spec: Option<&Path>) -> Self {
+        Self { only_spec: only_spec.map(Path::to_owned), files, sequences: OnceLock::new() }
+    }
+
+    /// Every file that will be read, but for the databases.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.files()
+    }
+
+    /// The path of each database.
+    pub fn database_paths(&self) -> impl Iterator<Item = &Path> {
+        self.databases().iter().map(|input| input.path.as_path())
     }
 
     /// Runs `map` on every chain, on all cores, and hands the results to `sink` in a fixed order.
@@ -72,11 +88,19 @@ impl Inputs {
         map: impl Fn(Found) -> Result<T> + Sync,
         mut sink: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let chosen = self
+        // An entry that is named on its own is already among those of its whole database.
+        let is_whole = |path| {
+            self.databases().iter().any(|other| other.path == path && other.selection.is_none())
+        };
+        let is_repeat = |input: &DatabaseInput| {
+            input.selection.as_ref().is_some_and(|selection| selection.range.is_none())
+                && is_whole(input.path.clone())
+        };
+        let opened = self
             .databases()
             .iter()
             .filter_map(|input| Chosen::open(input).map_err(|error| observer.failure(&error)).ok());
-        let chosen: Vec<_> = chosen.collect();
+        let chosen: Vec<_> = opened.filter(|chosen| !is_repeat(chosen.input)).collect();
         observer.begin(
             "reading",
             self.files.file_count()
@@ -107,8 +131,13 @@ impl Inputs {
         for chosen in &chosen {
             for block in chosen.entries.chunks(BLOCK) {
                 let items =
-                    block.par_iter().map(|&index| map(chosen.decode(index, &shared_names)?));
-                items.collect::<Vec<_>>().into_iter().try_for_each(|item| sink(item?))?;
+                    block.par_iter().map(|&index| chosen.decode(index, &shared_names).map(&map));
+                for item in items.collect::<Vec<_>>() {
+                    match item {
+                        Ok(item) => sink(item?)?,
+                        Err(error) => observer.failure(&error),
+                    }
+                }
                 observer.advance(block.len());
             }
         }

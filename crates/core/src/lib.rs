@@ -21,7 +21,7 @@ mod search;
 pub mod sequences;
 
 pub use aligned::{Aligned, Method, Side, Unaligned, residue_aligner};
-pub use collection::{Collection, Protein, index};
+pub use collection::{Collection, Protein, index, is_same_file};
 pub use comparison::{Comparer, Comparison};
 pub use embedding::{embed, round_residue};
 pub use embedsim_structure::Models;
@@ -29,9 +29,10 @@ pub use error::{Error, Result};
 pub use evidence::Evidence;
 pub use inputs::Inputs;
 pub use matrix::{Contrast, SAME_FOLD_TM_SCORE, similarity_rows, tm_score_matrix};
-pub use models::{choose_model, default_model, read_model};
+pub use models::{MODEL_FILE, choose_model, default_model};
 pub use observer::Observer;
 pub use pair_list::PairList;
 pub use search::{
-    Match, Matches, Mode, Near, SearchOptions, align_candidates, candidates, search, similarities,
+    Match, Matches, Mode, Near, SearchOptions, align_candidates, best_cosine, candidates, search,
+    similarities,
 };

@@ -6,14 +6,19 @@ use embedsim_encoder::Model;
 
 use crate::{Error, Result};
 
-/// Reads a model file.
-pub fn read_model(path: &Path) -> Result<Model> {
+/// The name of the model in a training run's folder.
+pub const MODEL_FILE: &str = "model.safetensors";
+
+/// Reads a model file, or the one in a training run's folder.
+fn read_model(path: &Path) -> Result<Model> {
+    let path = &if path.is_dir() { path.join(MODEL_FILE) } else { path.to_owned() };
     let fault = |cause: &dyn std::fmt::Display| Error::Model {
         path: path.to_owned(),
         cause: cause.to_string(),
     };
-    Model::from_bytes(&std::fs::read(path).map_err(|error| fault(&error))?)
-        .map_err(|error| fault(&error))
+    let bytes = std::fs::read(path)
+        .map_err(|error| fault(&format_args!("{error}; the only built-in model is `default`")))?;
+    Model::from_bytes(&bytes).map_err(|error| fault(&error))
 }
 
 /// The model that is built in.

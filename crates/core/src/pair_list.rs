@@ -10,43 +10,65 @@ use rayon::prelude::*;
 
 use crate::{Collection, Error, Inputs, Observer, Protein, Result};
 
-/// The lines of a pairs file, with each input embedded once however often it is named.
+/// The lines of a pairs file. Within a column, different files have different names, and each input
+/// is embedded once however often it is named.
 pub struct PairList {
-    lines: Vec<(String, String)>,
-    collections: BTreeMap<String, Collection>,
+    lines: Vec<[String; 2]>,
+    /// By column and spec.
+    inputs: BTreeMap<(usize, String), Inputs>,
+    collections: BTreeMap<(usize, String), Collection>,
 }
 
 impl PairList {
-    /// An input that cannot be read is reported, and its lines give no pairs.
-    pub fn read(
-        path: &Path,
-        models: Models,
+    /// Reads the lines and finds their files.
+    pub fn read(path: &Path, models: Models) -> Result<Self> {
+        let lines: Vec<[String; 2]> = read_pairs(path)?.into_iter().map(Into::into).collect();
+        let column = |column: usize| {
+            let specs =
+                Vec::from_iter(BTreeSet::from_iter(lines.iter().map(|line| line[column].as_str())));
+            let each = Inputs::each(&specs, models);
+            specs.into_iter().map(move |spec| (column, spec.to_owned())).zip(each)
+        };
+        Ok(Self {
+            inputs: column(0).chain(column(1)).collect(),
+            lines,
+            collections: BTreeMap::new(),
+        })
+    }
+
+    /// What each spec stands for.
+    pub fn inputs(&self) -> impl Iterator<Item = &Inputs> {
+        self.inputs.values()
+    }
+
+    /// Embeds the inputs, and gives for each line the chains of its first and of its second. An
+    /// input that cannot be read is reported, and its lines are left out.
+    pub fn embed(
+        &mut self,
         model: &Model,
         observer: &dyn Observer,
-    ) -> Result<Self> {
-        let lines = read_pairs(path)?;
-        let specs: BTreeSet<_> = lines.iter().flat_map(|(query, target)| [query, target]).collect();
-        observer.begin("reading", specs.len());
-        let read = |spec: &String| {
-            let collection =
-                Collection::new(&Inputs::new(&[spec], models), model, &WithoutProgress(observer));
+    ) -> Result<Vec<[Vec<Protein<'_>>; 2]>> {
+        observer.begin("reading", self.inputs.len());
+        let embed = |(key, inputs): (&(usize, String), &Inputs)| {
+            let collection = Collection::new(inputs, model, &WithoutProgress(observer));
             observer.advance(1);
             match collection {
-                Ok(collection) => return Some((spec.clone(), collection)),
+                Ok(collection) => return Some((key.clone(), collection)),
                 Err(Error::NoChains) => {} // The cause has been reported.
                 Err(error) => observer.failure(&error),
             }
             None
         };
-        let collections = specs.into_par_iter().filter_map(read).collect();
-        Ok(Self { lines, collections })
-    }
-
-    /// For each line, the chains of its first input and those of its second.
-    pub fn sides(&self) -> Vec<[Vec<Protein<'_>>; 2]> {
-        let proteins =
-            |spec| self.collections.get(spec).into_iter().flat_map(Collection::proteins).collect();
-        self.lines.iter().map(|(query, target)| [proteins(query), proteins(target)]).collect()
+        self.collections = self.inputs.par_iter().filter_map(embed).collect();
+        let mut sides = Vec::new();
+        for line in &self.lines {
+            if let [Some(queries), Some(targets)] =
+                [0, 1].map(|column| self.collections.get(&(column, line[column].clone())))
+            {
+                sides.push([queries.sorted()?, targets.sorted()?]);
+            }
+        }
+        if sides.is_empty() { Err(Error::NoChains) } else { Ok(sides) }
     }
 }
 

@@ -6,7 +6,7 @@ mod network;
 mod ops;
 mod weights;
 
-pub use graph::{Graph, Point, Trace};
+pub use graph::{Graph, Point, Trace, difference, dot};
 pub use model::{Model, ModelInfo, Vectors, into_rows};
 pub use network::{
     Architecture, Network, POOLED_HEAD, POOLED_WIDTH, RESIDUE_WIDTH, WeightSource, WeightSpec,

@@ -4,6 +4,7 @@ mod batch;
 mod classify;
 mod data;
 mod error;
+mod export;
 mod learning;
 mod logistic;
 mod losses;

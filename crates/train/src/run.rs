@@ -7,18 +7,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use embedsim_core::Observer;
+use embedsim_core::{MODEL_FILE, Observer, choose_model};
 use embedsim_database::AtomicFile;
-use embedsim_encoder::{Model, ModelInfo};
+use embedsim_encoder::Model;
 
-use crate::classify::TableMaker;
 use crate::data::{Corpus, Hierarchy, LabelTable, LanguageFeatures};
+use crate::export::Exporter;
 use crate::learning::{Problem, Progress, State, learning_rate, update};
 use crate::losses::{COLLAPSED_INFORMATION, INFORMATION, Teacher};
 use crate::recipe::Schedule;
-use crate::sequences::SequenceFitter;
-use crate::validation::Validator;
-use crate::whitening::whitened;
+
 use crate::{Error, Recipe, Result};
 
 /// Steps between lines of the log.
@@ -44,17 +42,10 @@ pub fn train(
     observer: &dyn Observer,
 ) -> Result<Outcome> {
     let started = Instant::now();
-    let table = recipe
-        .data
-        .labels
-        .as_ref()
-        .map(|path| LabelTable::read(&recipe.locate(path)))
-        .transpose()?;
-    let start_from = recipe
-        .start_from
-        .as_ref()
-        .map(|path| starting_model(recipe, &recipe.locate(path)))
-        .transpose()?;
+    let read_table = |path: &PathBuf| LabelTable::read(&recipe.locate(path));
+    let table = recipe.data.labels.as_ref().map(read_table).transpose()?;
+    let start_from =
+        recipe.start_from.as_ref().map(|path| starting_model(recipe, path)).transpose()?;
 
     let corpus =
         Corpus::read(&recipe.locate(&recipe.data.structures), recipe.batch.shortest, observer)?;
@@ -62,25 +53,7 @@ pub fn train(
     let hierarchy = table
         .map(|table| Hierarchy::for_training(&names, &table, &recipe.data.levels))
         .transpose()?;
-    let validator = recipe
-        .validation
-        .as_ref()
-        .map(|settings| Validator::new(recipe, settings, hierarchy.as_ref(), observer))
-        .transpose()?;
-    let fitter = recipe
-        .sequences
-        .as_ref()
-        .map(|settings| {
-            SequenceFitter::new(recipe, settings, (&corpus, hierarchy.as_ref()), folder, observer)
-        })
-        .transpose()?;
-
-    let table_maker = recipe
-        .classify
-        .as_ref()
-        .map(|settings| TableMaker::new(recipe, settings, observer))
-        .transpose()?;
-
+    let exporter = Exporter::new(recipe, &corpus, hierarchy.as_ref(), folder, observer)?;
     let language = recipe.losses.language.as_ref().map(|settings| {
         let cache = settings
             .cache
@@ -91,23 +64,20 @@ pub fn train(
     let language = language.transpose()?;
 
     let problem = Problem::new(recipe, &corpus, hierarchy.as_ref(), language.as_ref());
-    let mut run =
-        Run::open(&problem, folder, start_from.as_ref(), validator, table_maker, observer)?;
+    let mut run = Run::open(&problem, folder, start_from.as_ref(), observer)?;
     run.log(&describe(&corpus, hierarchy.as_ref()))?;
     let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
     let validation_steps = recipe.validation.as_ref().and_then(|settings| settings.steps);
     // However short the time, each call takes a step, so that repeating it always ends.
     let first_step = run.state.progress.steps;
     loop {
-        let (progress, is_late) = (
-            run.state.progress,
-            run.state.progress.steps > first_step
-                && pause_after.is_some_and(|limit| started.elapsed() >= limit),
-        );
+        let progress = run.state.progress;
+        let is_late = progress.steps > first_step
+            && pause_after.is_some_and(|limit| started.elapsed() >= limit);
         let is_finished = share_done(progress) >= 1.0;
         if is_finished || is_late {
             run.report(share_done(progress))?;
-            return Ok(Outcome { model: run.save_model(fitter.as_ref())?, is_finished, progress });
+            return Ok(Outcome { model: run.save_model(&exporter)?, is_finished, progress });
         }
         run.step(share_done(progress))?;
 
@@ -118,7 +88,7 @@ pub fn train(
             run.report(share_done(progress))?;
         }
         if validation_steps.is_some_and(is_due) {
-            run.save_model(fitter.as_ref())?;
+            run.save_model(&exporter)?;
         } else if is_due(recipe.schedule.checkpoint_steps) {
             run.save_checkpoint()?;
         }
@@ -139,7 +109,7 @@ fn share_done(schedule: &Schedule, progress: Progress, entries: usize) -> f64 {
 }
 
 fn starting_model(recipe: &Recipe, path: &Path) -> Result<Model> {
-    let model = embedsim_core::read_model(path)?;
+    let model = choose_model(&if path == "default" { path.into() } else { recipe.locate(path) })?;
     if model.info.architecture != recipe.model {
         return Err(Error::file(
             path,
@@ -172,8 +142,7 @@ fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
 struct Run<'a> {
     problem: &'a Problem<'a>,
     state: State,
-    validator: Option<Validator<'a>>,
-    table_maker: Option<TableMaker>,
+
     folder: &'a Path,
     /// Locked, so that two runs never share a folder.
     log: File,
@@ -185,14 +154,12 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     const CHECKPOINT: &'static str = "checkpoint.safetensors";
-    const MODEL: &'static str = "model.safetensors";
 
     fn open(
         problem: &'a Problem,
         folder: &'a Path,
         start_from: Option<&Model>,
-        validator: Option<Validator<'a>>,
-        table_maker: Option<TableMaker>,
+
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let log = std::fs::create_dir_all(folder)
@@ -204,7 +171,7 @@ impl<'a> Run<'a> {
         let checkpoint = folder.join(Self::CHECKPOINT);
         let state = if checkpoint.exists() {
             State::resume(problem, &checkpoint)?
-        } else if folder.join(Self::MODEL).exists() {
+        } else if folder.join(MODEL_FILE).exists() {
             return Err(Error::file(
                 folder,
                 "it holds a model but no checkpoint to resume; train into another folder",
@@ -216,8 +183,7 @@ impl<'a> Run<'a> {
             problem,
             reported: state.progress,
             state,
-            validator,
-            table_maker,
+
             folder,
             log,
             observer,
@@ -250,11 +216,9 @@ impl<'a> Run<'a> {
         progress.entries += gradients.entries;
         progress.residues += gradients.residues;
         progress.seconds += started.elapsed().as_secs_f64();
-        gradients
-            .observed
-            .readings
-            .into_iter()
-            .for_each(|(name, loss)| self.losses.entry(name).or_default().push(loss));
+        for (name, value) in gradients.observed.readings {
+            self.losses.entry(name).or_default().push(value);
+        }
         Ok(())
     }
 
@@ -286,38 +250,13 @@ impl<'a> Run<'a> {
     }
 
     /// Writes the checkpoint and a model with all that is fitted to it, and returns the model's path.
-    fn save_model(&mut self, fitter: Option<&SequenceFitter>) -> Result<PathBuf> {
+    fn save_model(&mut self, exporter: &Exporter) -> Result<PathBuf> {
         self.save_checkpoint()?;
-        let (Problem { recipe, corpus, hierarchy, .. }, steps) =
-            (self.problem, self.state.progress.steps);
-        let info = ModelInfo {
-            name: recipe.name.clone(),
-            architecture: recipe.model,
-            recipe: recipe.text.clone(),
-            steps,
-            ..ModelInfo::default()
-        };
-        let mut model = Model::new(info, self.state.weights.clone())?;
-        if let Some(hierarchy) = hierarchy.filter(|_| recipe.whiten) {
-            match whitened(&model, corpus, hierarchy)? {
-                Some(whitened) => model = whitened,
-                None => self
-                    .log("too few relatives to whiten the pooled vectors; they stay as trained")?,
-            }
+        let (model, lines) = exporter.export(&self.state, self.observer)?;
+        for line in lines {
+            self.log(&format!("step {}  {line}", model.info.steps))?;
         }
-        if let Some(fitter) = fitter {
-            self.log(&format!("step {steps}  {}", fitter.fit(&mut model, self.observer)?))?;
-        }
-        if let Some(validator) = &self.validator {
-            for line in validator.calibrate(&mut model, fitter, self.observer)? {
-                self.log(&format!("step {steps}  {line}"))?;
-            }
-        }
-        if let Some(table_maker) = &self.table_maker {
-            let line = table_maker.attach(&mut model, self.observer)?;
-            self.log(&format!("step {steps}  {line}"))?;
-        }
-        let path = self.folder.join(Self::MODEL);
+        let path = self.folder.join(MODEL_FILE);
         let mut file = AtomicFile::create(&path)?;
         file.write_all(&model.to_bytes())?;
         file.commit_synced()?;

@@ -17,7 +17,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// The table's file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// Columns, separated by commas; `first`, `last`, `score`, `file` and `chain` may be added
     #[arg(
         long,
@@ -84,7 +84,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
         Ok(rows)
     };
     context
-        .inputs(&args.inputs)
+        .inputs(&args.inputs)?
         .for_each_chain(context.console, classify, |rows| Ok(table.write_rows(&rows)?))?;
     Ok(table.finish()?.commit()?)
 }

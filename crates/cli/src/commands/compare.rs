@@ -9,6 +9,7 @@ use embedsim_structure::{OutputFormat, Structure};
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
+use crate::outputs::table_file;
 use crate::present::{Page, PairTable, Section, TableArgs, print_alignment};
 use crate::sequences::{is_ranked, refuse_geometry};
 
@@ -41,8 +42,15 @@ pub struct Args {
     html: Option<PathBuf>,
 }
 
+impl Args {
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        table_file(self.table.output()).into_iter().chain(&self.superpose).chain(&self.html)
+    }
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let [a, b] = [&args.a, &args.b].map(|spec| context.inputs(spec.as_slice()));
+    let (a, b) = (a?, b?);
     let has_sequences = [&a, &b].map(Inputs::has_sequences);
     let (default_method, default_columns) = if has_sequences.contains(&true) {
         (Method::Embedding, SEQUENCE_COLUMNS)
@@ -61,13 +69,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if is_ranked(&table.columns.names) {
         comparer.ranking(has_sequences.map(|has_sequences| !has_sequences))?;
     }
-    let (list, collections);
+    let (mut list, collections);
     let sides = if let Some(path) = &args.pairs {
-        list = PairList::read(path, context.models, &model, context.console)?;
-        list.sides()
+        list = PairList::read(path, context.models)?;
+        let files = list.inputs().flat_map(|inputs| inputs.files().chain(inputs.database_paths()));
+        context.outputs.refuse_replacing(files.chain([path.as_path()]))?;
+        list.embed(&model, context.console)?
     } else {
         collections = context.embed_sides([&a, &b], &model)?;
-        vec![collections.each_ref().map(|collection| collection.proteins().collect())]
+        vec![[collections[0].sorted()?, collections[1].sorted()?]]
     };
     let count = sides.iter().map(|[queries, targets]| queries.len() * targets.len()).sum();
 

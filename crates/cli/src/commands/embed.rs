@@ -18,7 +18,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// A .npy, .parquet or .tsv file. The rows of X.npy are named in X.names.txt
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// A vector of 32 for each residue, instead of one of 128 for each chain
     #[arg(long)]
     per_residue: bool,
@@ -51,7 +51,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 fn write_all(args: &Args, context: &Context, mut writer: VectorWriter) -> Result<()> {
     let model = context.load_model()?;
     context.embedder(&model).embed_each(
-        &context.inputs(&args.inputs),
+        &context.inputs(&args.inputs)?,
         context.console,
         |Chain { name, residue_ids, .. }, vectors| {
             if args.per_residue {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use embedsim_core::{Observer, index};
+use embedsim_core::{Inputs, Observer, index};
 
 use crate::context::Context;
 
@@ -13,16 +13,19 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// The database to write: one file
     #[arg(short, long, value_name = "DB")]
-    output: PathBuf,
+    pub output: PathBuf,
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
-    let entries = index(
-        &context.inputs(&args.inputs),
-        &context.load_model()?,
-        &args.output,
-        context.console,
-    )?;
+    // A database may be rebuilt from itself, so only the other inputs are protected.
+    let inputs = Inputs::new(&args.inputs, context.models);
+    let others = args
+        .inputs
+        .iter()
+        .map(PathBuf::as_path)
+        .filter(|spec| !inputs.database_paths().any(|path| path == *spec));
+    context.outputs.refuse_replacing(others.chain(inputs.files()))?;
+    let entries = index(&inputs, &context.load_model()?, &args.output, context.console)?;
     let noun = if entries == 1 { "chain" } else { "chains" };
     context.console.notice(&format_args!("{}: {entries} {noun}", args.output.display()));
     Ok(())

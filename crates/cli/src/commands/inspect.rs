@@ -16,7 +16,7 @@ pub struct Args {
     inputs: Vec<PathBuf>,
     /// The table's file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// Columns, separated by commas; `model`, `title` and `organism` may be added
     #[arg(
         long,
@@ -26,7 +26,9 @@ pub struct Args {
     columns: String,
 }
 
-const COLUMNS: &[Named<fn(&Chain) -> Cell>] = &[
+type Value = fn(&Chain) -> Cell;
+
+const COLUMNS: &[Named<Value>] = &[
     ("name", |chain| (&chain.name).into()),
     ("file", |chain| (&chain.file).into()),
     ("chain", |chain| (&chain.id).into()),
@@ -50,7 +52,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
         Ok(row)
     };
     context
-        .inputs(&args.inputs)
+        .inputs(&args.inputs)?
         .for_each_chain_or_sequence(context.console, describe, |row| Ok(table.write_rows(&row)?))?;
     Ok(table.finish()?.commit()?)
 }

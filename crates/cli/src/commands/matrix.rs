@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use embedsim_core::calibration::{Cutoff, Fitted};
 use embedsim_core::{
     Collection, Comparer, Comparison, Contrast, Observer, Protein, SAME_FOLD_TM_SCORE,
@@ -14,6 +14,7 @@ use embedsim_report::{Heatmap, Marks, MatrixWriter, Panel, TableFormat, TableWri
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::{Output, extension, names_path, optional_file};
+use crate::outputs::table_file;
 use crate::present::{Columns, Page, PairTable, Section};
 use crate::sequences::refuse_options;
 
@@ -59,6 +60,16 @@ struct Members<'a> {
     comparer: &'a Comparer<'a>,
 }
 
+impl Args {
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        table_file(self.output.as_ref())
+            .into_iter()
+            .chain(&self.heatmap)
+            .chain(table_file(self.disagreements.as_ref()))
+            .chain(&self.html)
+    }
+}
+
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let (drawn_output, written_output): (Vec<_>, Vec<_>) =
         args.output.iter().partition(|path| Picture::is_named_by(path));
@@ -80,7 +91,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         .map(|path| Disagreements::open(path, &columns, &model))
         .transpose()?;
 
-    let inputs = context.inputs(&args.inputs);
+    let inputs = context.inputs(&args.inputs)?;
     let needs = [
         ("--metric tmscore", args.metric == Metric::Tmscore),
         ("--disagreements", disagreements.is_some()),
@@ -197,6 +208,10 @@ struct MatrixOutput {
 
 impl MatrixOutput {
     fn open(path: Option<&Path>) -> Result<Self> {
+        ensure!(
+            path.is_none_or(|path| extension(path) != "parquet"),
+            "a matrix is written as a table or as .npy"
+        );
         let names_path = path.filter(|path| extension(path) == "npy").map(names_path);
         Ok(Self { output: Output::open(path)?, names_file: optional_file(names_path.as_ref())? })
     }

@@ -10,6 +10,7 @@ mod search;
 mod train;
 
 use crate::context::Context;
+use crate::outputs::{Outputs, table_file};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,6 +33,22 @@ pub enum Command {
 }
 
 impl Command {
+    pub fn outputs(&self) -> Outputs {
+        let paths: Vec<_> = match self {
+            Self::Search(args) => args.outputs().collect(),
+            Self::Compare(args) => args.outputs().collect(),
+            Self::Matrix(args) => args.outputs().collect(),
+            Self::Classify(classify::Args { output, .. })
+            | Self::Inspect(inspect::Args { output, .. }) => {
+                Vec::from_iter(table_file(output.as_ref()))
+            }
+            Self::Embed(args) => Vec::from_iter(table_file(Some(&args.output))),
+            Self::Index(args) => vec![&args.output],
+            Self::Train(_) => Vec::new(),
+        };
+        Outputs(paths.into_iter().cloned().collect())
+    }
+
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         match self {
             Self::Search(args) => search::run(&args, context),

@@ -9,6 +9,7 @@ use embedsim_encoder::Model;
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
+use crate::outputs::table_file;
 use crate::present::{Columns, Page, PairTable, Section, TableArgs, search_to_a3m};
 use crate::sequences::refuse_geometry;
 
@@ -57,6 +58,10 @@ enum ModeArg {
 }
 
 impl Args {
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        table_file(self.table.output()).into_iter().chain(&self.html)
+    }
+
     fn options(&self) -> Result<SearchOptions> {
         let has_copies = self.max_copies.get() > 1;
         let mode = match self.mode {
@@ -86,7 +91,7 @@ fn load(
     columns: Option<&Columns>,
     context: &Context,
 ) -> Result<(Model, Collection, Collection)> {
-    let (query, target) = (context.inputs(&[&args.query]), context.inputs(&[&args.target]));
+    let (query, target) = (context.inputs(&[&args.query])?, context.inputs(&[&args.target])?);
     target.require_structures("a search's target")?;
     let (names, method) =
         (columns.map_or(&[][..], |columns| &columns.names), args.alignment.into());

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::ensure;
 use embedsim_core::Observer;
 use embedsim_train::{Recipe, train};
 
@@ -28,6 +29,10 @@ fn minutes(text: &str) -> anyhow::Result<Duration> {
 }
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
+    ensure!(
+        context.uses_defaults(),
+        "train takes no --model or --models; a recipe's `start_from` names a model to go on from"
+    );
     let recipe = Recipe::read(&args.recipe, args.data.as_deref())?;
     let named_after_recipe = || Path::new("runs").join(args.recipe.file_stem().unwrap_or_default());
     let folder = args.output.clone().unwrap_or_else(named_after_recipe);

@@ -50,11 +50,19 @@ const COLUMNS: &[Named<Value>] = &[
     ("similarity", Pair(|pair| Ok(Cell::float(pair.similarity()?, 4)))),
     (
         "score",
-        Pair(|pair| pair.score().map(|score| Cell::float(score, if score > 1.0 { 2 } else { 6 }))),
+        Pair(|pair| {
+            Ok(pair
+                .score()?
+                .map(|score| Cell::float(score, if score > 1.0 { 2 } else { 6 }))
+                .into())
+        }),
     ),
-    ("bits", Pair(|pair| Ok(Cell::float(pair.bits()?, 0)))),
-    ("evalue", Pair(|pair| Ok(Cell::Scientific(pair.evalue()?, 3)))),
-    ("prob", Pair(|pair| Ok(Cell::float(pair.probability()?, 3)))),
+    ("bits", Pair(|pair| Ok(pair.bits()?.map(|bits| Cell::float(bits, 0)).into()))),
+    ("evalue", Pair(|pair| Ok(pair.evalue()?.map(|evalue| Cell::Scientific(evalue, 3)).into()))),
+    (
+        "prob",
+        Pair(|pair| Ok(pair.probability()?.map(|probability| Cell::float(probability, 3)).into())),
+    ),
     ("qlen", Pair(|pair| Ok(pair.query.residues()?.into()))),
     ("tlen", Pair(|pair| Ok(pair.target.residues()?.into()))),
     ("empty", Pair(|_| Ok("-".into()))),
@@ -97,7 +105,12 @@ const COLUMNS: &[Named<Value>] = &[
     ("fident", Alignment(|aligned| Cell::float(identity(aligned), 3))),
     ("pident", Alignment(|aligned| Cell::float(100.0 * identity(aligned), 1))),
     ("nident", Alignment(|aligned| aligned.identical().into())),
-    ("mismatch", Alignment(|aligned| (aligned.alignment.len() - aligned.identical()).into())),
+    (
+        "mismatch",
+        Alignment(|aligned| {
+            aligned.alignment.mismatches(aligned.query.sequence, aligned.target.sequence).into()
+        }),
+    ),
     ("npairs", Alignment(|aligned| aligned.alignment.len().into())),
     ("alnlen", Alignment(|aligned| aligned.alignment.column_count().into())),
     ("gapopen", Alignment(|aligned| aligned.alignment.gap_opens().into())),

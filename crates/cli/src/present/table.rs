@@ -20,7 +20,7 @@ pub struct TableArgs {
     /// The table's file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Columns, separated by commas, with Foldseek's names; `--columns help` lists them
+    /// Columns, separated by commas, with Foldseek's names; a wrong name lists them all
     #[arg(long, value_name = "NAMES")]
     columns: Option<String>,
     /// The table's layout [default: aligned on a terminal, otherwise tsv]
@@ -39,6 +39,10 @@ enum Format {
 }
 
 impl TableArgs {
+    pub fn output(&self) -> Option<&PathBuf> {
+        self.output.as_ref()
+    }
+
     /// The output, if it is to be A3M.
     pub fn open_a3m(&self) -> anyhow::Result<Option<Output>> {
         let is_a3m = self.format == Some(Format::A3m);

@@ -96,3 +96,55 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn an_output_never_replaces_an_input_or_another_output() {
+    let folder = Folder::new();
+    folder.write_joined("in/a.pdb", &[folder.chain(CYTOCHROME)]);
+    folder.write("list.txt", "in/a.pdb\n");
+    folder.write("pairs.txt", "in/a.pdb in/a.pdb\n");
+    folder.run("index in -o in.db");
+    let before = ["in/a.pdb", "in.db", "list.txt", "pairs.txt"].map(|name| folder.read(name));
+    for line in [
+        "inspect in/a.pdb:A -o ./in/a.pdb",
+        "index in -o in/a.pdb",
+        "index list.txt -o list.txt",
+        "matrix list.txt --html in/a.pdb",
+        "search in in.db -o in.db",
+        "compare in examples --superpose in/a.pdb",
+        "compare --pairs pairs.txt -o pairs.txt",
+        "compare --pairs pairs.txt -o in/a.pdb",
+    ] {
+        folder.assert_refuses(line, &["is an input too"]);
+    }
+    assert_eq!(
+        before,
+        ["in/a.pdb", "in.db", "list.txt", "pairs.txt"].map(|name| folder.read(name))
+    );
+    folder.assert_refuses("compare in in -o x --html ./x", &["two outputs"]);
+}
+
+#[test]
+fn a_damaged_entry_is_named_and_the_others_are_salvaged_but_not_in_place() {
+    let folder = Folder::new();
+    folder.run("index examples -o hurt.db");
+    let mut bytes = folder.read("hurt.db");
+    bytes[2000] ^= 1;
+    folder.write("hurt.db", &bytes);
+    folder.assert_refuses("index hurt.db -o hurt.db", &["damaged"]);
+    assert_eq!(folder.read("hurt.db"), bytes);
+    folder.assert_refuses("index hurt.db -o saved.db", &["damaged", "11 chains"]);
+}
+
+#[test]
+fn a_closed_pipe_that_costs_a_file_is_a_failure() {
+    let folder = Folder::new();
+    let mut command = folder.command("compare examples examples --columns qca --html page.html");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(
+        !output.status.success()
+            && String::from_utf8(output.stderr).unwrap().contains("page.html was not written")
+    );
+}

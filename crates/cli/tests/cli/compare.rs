@@ -146,3 +146,30 @@ fn names_stay_text_in_tables_and_pages() {
     );
     assert!(!folder.text("page.html").contains("+<script>"));
 }
+
+#[test]
+fn chance_is_not_significant_however_few_the_targets() {
+    let folder = Folder::new();
+    folder.write_joined("peptide.pdb", &[folder.chain(TRYPSIN).slice(0..10)]);
+    folder.write_joined("tiny.pdb", &[folder.chain(TRYPSIN).slice(0..3)]);
+    let evalue = |target: &str| {
+        folder.rows(&format!("compare {CYTOCHROME} {target} --columns evalue")).remove(0)
+    };
+    assert!(
+        number(&evalue("peptide.pdb"), "evalue") > 0.1 && number(&evalue(TRYPSIN), "evalue") > 0.1
+    );
+    assert_eq!(evalue("tiny.pdb")["evalue"], "NA");
+}
+
+#[test]
+fn files_of_one_name_are_told_apart_in_a_pairs_file() {
+    let folder = Folder::new();
+    ["a/model.pdb", "b/model.pdb"]
+        .iter()
+        .for_each(|name| folder.write_joined(name, &[folder.chain(CYTOCHROME)]));
+    folder.write("pairs.txt", format!("b/model.pdb {TRYPSIN}\na/model.pdb {TRYPSIN}\n"));
+    assert_eq!(
+        folder.run("compare --pairs pairs.txt --columns query"),
+        "query\nb_model\na_model\n"
+    );
+}

@@ -64,6 +64,7 @@ fn entries_with_one_name_are_all_kept() {
     folder.write_joined("b/model.pdb", &[folder.chain(CYTOCHROME)]);
     folder.run("index a -o a.db");
     folder.run("index b -o b.db");
+    assert_eq!(folder.rows("inspect a.db:model a.db").len(), 1);
     for inputs in ["a b", "a.db b.db", "a.db b"] {
         let rows = folder.rows(&format!("inspect {inputs}"));
         assert!(rows.len() == 2 && rows[0]["name"] != rows[1]["name"], "{rows:?}");

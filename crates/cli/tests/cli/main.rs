@@ -1,9 +1,12 @@
 //! Runs the built command as a user would.
 
+mod a3m;
 mod bad_input;
+mod classify;
 mod compare;
 mod embed;
 mod matrix;
+mod readme;
 mod search;
 mod support;
 mod train;

@@ -12,6 +12,8 @@ pub const ELASTASE: &str = "examples/proteases/1HNE_E.pdb.gz";
 pub const CYTOCHROME: &str = "examples/cytochromes/d1lfma_.pdb.gz";
 pub const DEHYDROGENASE: &str = "examples/dehydrogenases/1emd_A.pdb.gz";
 
+pub const FAMILIES: [&str; 3] = ["cytochromes", "dehydrogenases", "proteases"];
+
 pub type Row = HashMap<String, String>;
 
 pub fn repository() -> PathBuf {
@@ -91,6 +93,19 @@ impl Folder {
         self.write(name, text);
     }
 
+    /// Writes `labels.tsv`, with these labels for the examples of each of [`FAMILIES`].
+    pub fn write_labels(&self, labels: [&str; 3]) {
+        let mut table = String::new();
+        for (family, label) in FAMILIES.into_iter().zip(labels) {
+            for chain in
+                read_chains(self.path(&format!("examples/{family}")), Models::First).unwrap()
+            {
+                writeln!(table, "{}\t{label}", chain.name).unwrap();
+            }
+        }
+        self.write("labels.tsv", table);
+    }
+
     /// An example with every C-alpha moved.
     pub fn moved(&self, example: &str, motion: impl Fn(Point) -> Point) -> Chain {
         let chain = self.chain(example);
@@ -125,5 +140,5 @@ pub fn parse_npy(bytes: &[u8]) -> Vec<f32> {
 pub fn family(name: &str) -> &'static str {
     let holds =
         |family: &&str| repository().join(format!("examples/{family}/{name}.pdb.gz")).exists();
-    ["cytochromes", "dehydrogenases", "proteases"].into_iter().find(holds).unwrap()
+    FAMILIES.into_iter().find(holds).unwrap()
 }

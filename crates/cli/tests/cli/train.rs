@@ -1,5 +1,3 @@
-use std::fmt::Write;
-
 use embedsim_encoder::Model;
 
 use crate::support::*;
@@ -36,11 +34,7 @@ dock = 0.3
 /// A folder with the examples' labels, and `r.toml`: a tiny network and whatever `rest` adds.
 fn with_recipe(rest: &str) -> Folder {
     let folder = Folder::new();
-    let mut labels = String::new();
-    for row in folder.rows("inspect examples") {
-        writeln!(labels, "{}\t{}", row["name"], family(&row["name"])).unwrap();
-    }
-    folder.write("labels.tsv", labels);
+    folder.write_labels(FAMILIES);
     folder.write("r.toml", format!("{RECIPE}{rest}"));
     folder
 }
@@ -51,10 +45,10 @@ fn identity(folder: &Folder, run: &str) -> [u8; 16] {
 
 #[test]
 fn training_separates_the_families() {
-    let [untrained, trained] = [0, 40].map(|steps| {
+    let [untrained, trained] = [0, 80].map(|steps| {
         let validation = "[[validation.sets]]\nqueries = 'examples'\ntargets = 'examples'";
         let folder = with_recipe(&format!(
-            "[losses.labels]\nscale = 4\n[schedule]\nsteps = {steps}\n{validation}"
+            "learning_rate = 0.03\n[losses.labels]\nscale = 4\n[schedule]\nsteps = {steps}\n{validation}"
         ));
         let (_, log) = folder.expect(0, "train r.toml");
         assert!(steps == 0 || log.contains("examples by embedding: 1.000"), "{log}");
@@ -104,6 +98,9 @@ fn collapse_is_reported() {
 fn another_models_database_and_missing_statistics_are_refused() {
     let folder = with_recipe("[losses.labels]\n[schedule]\nsteps = 0\n");
     folder.run("train r.toml");
+    folder.write("v.toml", format!("{RECIPE}[losses.labels]\n[schedule]\nsteps = 0\n[[validation.sets]]\nqueries = 'v.db'\ntargets = 'v.db'"));
+    folder.run("index examples -o v.db");
+    folder.run("train v.toml");
     let other = "--model runs/r/model.safetensors";
     folder.run(&format!("index examples -o other.db {other}"));
     folder.assert_refuses(
@@ -134,6 +131,8 @@ fn a_bad_recipe_or_table_is_refused_with_its_key_or_line() {
     let folder = with_recipe("[losses.labels]\n[schedule]\nsteps = 1\n");
     folder.write("labels.tsv", "1A0J_A\ta\n1A0J_A\tb\n");
     folder.assert_refuses("train r.toml", &["labels.tsv", "line 1", "line 2"]);
+    folder.write_labels(["a.1", "unknown", "b.1"]);
+    folder.assert_refuses("train r.toml", &["labels.tsv", "line 5", "`unknown`"]);
 }
 
 #[test]

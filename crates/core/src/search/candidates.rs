@@ -117,6 +117,6 @@ pub fn candidates(queries: &[Protein], targets: &Collection, bar: f32) -> Result
 }
 
 /// The best cosine of one pair, exactly as [`candidates`] gives it.
-pub(crate) fn best_cosine(query: Protein, target: Protein) -> Result<f32> {
+pub fn best_cosine(query: Protein, target: Protein) -> Result<f32> {
     Ok(Scanner::new(&[query], f32::NEG_INFINITY)?.best_cosines(&Spans::of(&[target])?)[0])
 }

@@ -7,8 +7,7 @@ mod global;
 use std::num::NonZeroUsize;
 
 pub use alignments::{Match, Matches, align_candidates};
-pub(crate) use candidates::best_cosine;
-pub use candidates::candidates;
+pub use candidates::{best_cosine, candidates};
 use embedsim_align::MIN_RESIDUES;
 pub use global::similarities;
 use rayon::prelude::*;
@@ -117,8 +116,8 @@ impl<'a> Search<'a, '_> {
         }
         let Matches { found, refused } =
             align_candidates(query, self.targets, candidates, self.options.max_copies.get())?;
-        for (target, reason) in refused {
-            self.observer.failure(&format_args!(
+        for &(target, ref reason) in &refused {
+            self.observer.notice(&format_args!(
                 "{name} and {}: {reason}",
                 self.targets.protein(target).name()?
             ));
@@ -126,7 +125,8 @@ impl<'a> Search<'a, '_> {
         let scores =
             ranking.ranker.scores(&found.iter().map(|found| found.evidence).collect::<Vec<_>>())?;
         let is_significant = |score| {
-            ranking.significance.evalue(score, self.targets.residues()) <= self.options.max_evalue
+            ranking.significance.evalue(score, self.targets.search_space())
+                <= self.options.max_evalue
         };
         let significant = scores.into_iter().zip(found).filter(|(score, _)| is_significant(*score));
 
@@ -137,7 +137,7 @@ impl<'a> Search<'a, '_> {
             .best(significant.map(|(score, found)| (score, found.target, found.alignment)))?
             .map(|(score, target, alignment)| {
                 let mut hit = self.comparer.pair(query, target);
-                hit.bits = score.into();
+                hit.bits = Some(score).into();
                 if keeps_alignment {
                     hit.aligned = Box::new(Ok(Aligned::from_alignment(
                         side.clone(),
@@ -149,7 +149,7 @@ impl<'a> Search<'a, '_> {
                 Ok(hit)
             });
         let hits = hits.collect::<Result<Vec<_>>>()?;
-        if hits.is_empty() {
+        if hits.is_empty() && refused.is_empty() {
             self.observer.notice(&format_args!(
                 "{name}: no hit with an E-value of {} or less",
                 self.options.max_evalue

@@ -52,11 +52,13 @@ fn frame(piece: &[Point], index: usize) -> Frame {
     [outward, cross(normal, outward), normal]
 }
 
+/// The step from one point to another.
 pub fn difference(to: Point, from: Point) -> Point {
     [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
 }
 
-fn dot(left: Point, right: Point) -> f32 {
+/// The dot product.
+pub fn dot(left: Point, right: Point) -> f32 {
     left[0] * right[0] + left[1] * right[1] + left[2] * right[2]
 }
 

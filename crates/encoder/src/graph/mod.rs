@@ -6,7 +6,8 @@ mod neighbours;
 
 use std::ops::Range;
 
-use backbone::{Backbone, Frame, difference, unit};
+use backbone::{Backbone, Frame, unit};
+pub use backbone::{difference, dot};
 use embedsim_tensor::LANES;
 pub(crate) use features::{EDGE_FEATURES, NODE_FEATURES};
 use neighbours::NeighbourSearch;

@@ -10,8 +10,10 @@ mod selection;
 mod sequences;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use self::lists::read_pairs;
 use self::naming::Names;
@@ -90,8 +92,9 @@ pub enum Event<T> {
 #[derive(Debug)]
 pub struct Inputs {
     found: Found,
-    names: Names,
-    file_count: usize,
+    names: Arc<Names>,
+    /// Where each structure file is among the names.
+    places: Vec<usize>,
     models: Models,
 }
 
@@ -100,22 +103,35 @@ impl Inputs {
     ///
     /// Specs that cannot be resolved come out of [`read`](Self::read) as failures.
     pub fn resolve(specs: &[impl AsRef<Path>], models: Models) -> Self {
-        let mut resolver = Resolver::default();
-        for spec in specs {
-            resolver.add_spec(spec.as_ref());
-        }
-        let found = resolver.finish();
-        let mut paths: Vec<Cow<Path>> = Vec::new();
-        for source in &found.sources {
-            match &source.members {
-                Some(members) => {
-                    paths.extend(members.iter().map(|m| source.path.join(&m.1).into()))
-                }
-                None => paths.push(source.path.as_path().into()),
+        let found = Resolver::find(specs);
+        let paths = found.structure_paths();
+        let names = Names::new(&paths.iter().map(AsRef::as_ref).collect::<Vec<_>>()).into();
+        Self { places: (0..paths.len()).collect(), found, names, models }
+    }
+
+    /// Inputs for each spec alone, but named together, so that different files get different names.
+    pub fn resolve_each(specs: &[impl AsRef<Path>], models: Models) -> Vec<Self> {
+        let each: Vec<_> = specs.iter().map(|spec| Resolver::find(&[spec])).collect();
+        let all: BTreeSet<_> =
+            each.iter().flat_map(Found::structure_paths).map(Cow::into_owned).collect();
+        let all: Vec<_> = all.iter().map(PathBuf::as_path).collect();
+        let names = Arc::new(Names::new(&all));
+        let named = |found: Found| {
+            let place = |path: Cow<Path>| all.partition_point(|other| **other < *path);
+            Self {
+                places: found.structure_paths().into_iter().map(place).collect(),
+                found,
+                names: names.clone(),
+                models,
             }
-        }
-        let names = Names::new(&paths.iter().map(AsRef::as_ref).collect::<Vec<_>>());
-        Self { file_count: paths.len(), found, names, models }
+        };
+        each.into_iter().map(named).collect()
+    }
+
+    /// The structure files, archives and FASTA files that will be read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let sequences = self.found.sequences.iter().map(|input| input.path.as_path());
+        self.found.sources.iter().map(|source| source.path.as_path()).chain(sequences)
     }
 
     /// The databases among the inputs, which [`read`](Self::read) leaves alone.
@@ -130,7 +146,7 @@ impl Inputs {
 
     /// How many structure files there are, those in archives included.
     pub fn file_count(&self) -> usize {
-        self.file_count
+        self.places.len()
     }
 
     /// Reads every file on the current rayon pool, and runs `map` on each chain there.

@@ -119,7 +119,7 @@ impl Job<'_> {
         let (chains, failures) = select(proteins.chains, self.source, &file);
         events.extend(failures.into_iter().map(Event::Failure));
         events.par_extend(chains.into_par_iter().with_max_len(1).map(|chain| {
-            let name = inputs.names.entry(self.index, &chain.name);
+            let name = inputs.names.entry(inputs.places[self.index], &chain.name);
             Event::Item(map(Chain { name, file: file.clone(), ..chain }))
         }));
         events.push(Event::FileDone);

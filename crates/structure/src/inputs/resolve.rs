@@ -1,5 +1,6 @@
 //! Finds the files that specs stand for, reading no more than their first bytes.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::File;
@@ -65,12 +66,34 @@ impl PassedOver {
     }
 }
 
+impl Found {
+    /// The path of each structure file, in order. A member's starts with its archive's.
+    pub fn structure_paths(&self) -> Vec<Cow<'_, Path>> {
+        let mut paths = Vec::new();
+        for Source { path, members, .. } in &self.sources {
+            match members {
+                Some(members) => {
+                    paths.extend(members.iter().map(|(_, member)| path.join(member).into()))
+                }
+                None => paths.push(path.as_path().into()),
+            }
+        }
+        paths
+    }
+}
+
 impl Resolver {
-    pub fn finish(self) -> Found {
+    pub fn find(specs: &[impl AsRef<Path>]) -> Found {
+        let mut resolver = Self::default();
+        specs.iter().for_each(|spec| resolver.add_spec(spec.as_ref()));
+        resolver.finish()
+    }
+
+    fn finish(self) -> Found {
         self.found
     }
 
-    pub fn add_spec(&mut self, spec: &Path) {
+    fn add_spec(&mut self, spec: &Path) {
         let added =
             locate(spec).and_then(|(path, selection)| self.add_path(&path, &selection, true));
         if let Err(cause) = added {

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::ops::Range;
 
-use embedsim_encoder::{Point, Trace};
+use embedsim_encoder::{Point, Trace, difference, dot};
 use rand::Rng;
 use rand_distr::{StandardNormal, UnitSphere};
 
@@ -123,14 +123,6 @@ pub fn dock(sample: &mut Sample, other: Trace, random: &mut Random) {
     sample
         .sequence
         .extend(other.sequence[piece].iter().map(|&letter| if is_hidden { b'X' } else { letter }));
-}
-
-fn dot(left: Point, right: Point) -> f32 {
-    left[0] * right[0] + left[1] * right[1] + left[2] * right[2]
-}
-
-fn difference(to: Point, from: Point) -> Point {
-    [to[0] - from[0], to[1] - from[1], to[2] - from[2]]
 }
 
 fn centre(points: &[Point]) -> Point {

@@ -26,7 +26,6 @@ struct Entry {
 impl Corpus {
     /// Reads every chain of `input` with at least `shortest` residues.
     pub fn read(input: &Path, shortest: usize, observer: &dyn Observer) -> Result<Self> {
-        input.metadata().map_err(|error| Error::file(input, error))?;
         let mut file = BufWriter::new(tempfile::tempfile()?);
         let (mut entries, mut offset, mut too_short) = (Vec::new(), 0, 0);
         Inputs::new(&[input], Models::First).for_each_chain(observer, Ok, |chain| {

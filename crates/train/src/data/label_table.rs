@@ -15,8 +15,8 @@ pub struct LabelTable {
 
 impl LabelTable {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
-        Self::parse(&text, path)
+        let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, path)
     }
 
     /// Rows are judged only when their name is asked for, so titles, headers and totals do no harm.
@@ -59,7 +59,16 @@ impl LabelTable {
 
     /// The labels of these entries, each deep enough for `depths`. It is an error if none has one.
     pub fn labels(&self, names: &[&str], depths: &[usize]) -> Result<Labels<'_>> {
-        let least = depths.last().copied().unwrap_or(1);
+        // With no depths given, one stray short label must not flatten the rest.
+        let deepest = || {
+            names
+                .iter()
+                .flat_map(|name| self.domains(name, 1))
+                .flatten()
+                .map(|fields| fields.len())
+                .max()
+        };
+        let least = depths.last().copied().or_else(deepest).unwrap_or(1);
         let labels =
             names.iter().map(|name| self.domains(name, least)).collect::<Result<Labels>>()?;
         if labels.iter().all(Vec::is_empty) {
@@ -104,7 +113,7 @@ impl LabelTable {
         let domains: Vec<Vec<_>> = codes.map(|code| code.split('.').collect()).collect();
         match domains.iter().find(|fields| fields.len() < least) {
             Some(fields) => fault(format!(
-                "`{}` has {} dot-separated fields, and the levels need {least}",
+                "`{}` has {} dot-separated fields, and the levels need {least}; see `data.levels`",
                 fields.join("."),
                 fields.len()
             )),

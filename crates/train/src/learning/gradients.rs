@@ -17,8 +17,7 @@ pub struct Problem<'a> {
     pub recipe: &'a Recipe,
     /// The recipe's settings and a hash of the data, which tell one problem from another.
     pub settings: serde_json::Map<String, serde_json::Value>,
-    pub corpus: &'a Corpus,
-    pub hierarchy: Option<&'a Hierarchy>,
+    hierarchy: Option<&'a Hierarchy>,
     language: Option<&'a LanguageFeatures>,
     sampler: Sampler<'a>,
 }
@@ -51,7 +50,6 @@ impl<'a> Problem<'a> {
         Self {
             recipe,
             settings,
-            corpus,
             hierarchy,
             language,
             sampler: Sampler::new(recipe, corpus, hierarchy),

@@ -21,6 +21,8 @@ use crate::sequences::SequenceFitter;
 /// The share of unrelated pairs that the similarity cut-off lets through.
 const FALSE_POSITIVE_RATE: f64 = 0.001;
 
+const GLOBAL_ONLY: &str = "too few unrelated pairs to fit search statistics; this model can search with --mode global only";
+
 pub struct Validator<'a> {
     settings: &'a Validation,
     /// The inputs of the queries and of the targets, and how they are related. The first set fixes
@@ -52,7 +54,7 @@ impl<'a> Validator<'a> {
         fitter: Option<&SequenceFitter>,
         observer: &dyn Observer,
     ) -> Result<Vec<String>> {
-        let embed = |inputs| Collection::new(inputs, model, observer);
+        let embed = |inputs| Collection::embed(inputs, model, observer);
         let sets = self.sets.iter().map(|([queries, targets], truth)| {
             Ok(Set { queries: embed(queries)?, targets: embed(targets)?, truth })
         });
@@ -76,7 +78,7 @@ impl<'a> Validator<'a> {
         let searched =
             sets.iter().map(|set| Searched::new(set, candidate_bar)).collect::<Result<Vec<_>>>()?;
         let Some(ranker) = ranker::fit(&searched)? else {
-            lines.push("too few unrelated pairs to fit search statistics; this model can search with --mode global only".into());
+            lines.push(GLOBAL_ONLY.into());
             return Ok(lines);
         };
         let scored =
@@ -89,10 +91,9 @@ impl<'a> Validator<'a> {
                 sensitivity::describe(set.truth, scores)
             ));
         }
-        if let Some(significance) =
-            significance::fit(sets[0].truth, &scored[0], sets[0].targets.residues())
-        {
-            Ranking { candidate_bar, ranker, significance }.store(model);
+        match significance::fit(&sets[0], &ranker, &scored[0])? {
+            Some(significance) => Ranking { candidate_bar, ranker, significance }.store(model),
+            None => lines.push(GLOBAL_ONLY.into()),
         }
         if let (Some(fitter), Some(set)) = (fitter, sets.into_iter().next()) {
             lines.extend(sequences::calibrate(

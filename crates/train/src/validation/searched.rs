@@ -1,7 +1,9 @@
 //! Runs the two stages of search on a validation set.
 
 use embedsim_core::calibration::Ranker;
-use embedsim_core::{Collection, Evidence, Near, align_candidates, candidates, similarities};
+use embedsim_core::{
+    Collection, Evidence, Near, Protein, align_candidates, best_cosine, candidates, similarities,
+};
 use rayon::prelude::*;
 
 use super::passed_by;
@@ -10,6 +12,7 @@ use crate::Result;
 
 /// Queries on which the candidates' bar is fixed.
 const BAR_QUERIES: usize = 200;
+const SAMPLED_PAIRS: usize = 20_000;
 
 /// A validation set, embedded by one model.
 pub struct Set<'a> {
@@ -45,13 +48,27 @@ pub struct Searched<'a> {
 
 impl<'a> Searched<'a> {
     pub fn new(set: &Set<'a>, bar: f32) -> Result<Self> {
-        let queries: Vec<_> = set.queries.proteins().collect();
-        let hits = queries.par_iter().zip(candidates(&queries, &set.targets, bar)?).map(
-            |(&query, candidates)| {
-                let found = align_candidates(query, &set.targets, &candidates, 1)?.found;
-                Ok(found.into_iter().map(|found| (found.target, found.evidence)).unzip())
-            },
-        );
+        Self::of(set, candidates(&set.queries.proteins().collect::<Vec<_>>(), &set.targets, bar)?)
+    }
+
+    /// An even sample of all pairs, candidates or not.
+    pub fn sample(set: &Set<'a>) -> Result<Self> {
+        let stride = (set.queries.len() * set.targets.len()).div_ceil(SAMPLED_PAIRS);
+        let some = |(query, protein): (usize, Protein)| {
+            let targets = (query % stride..set.targets.len()).step_by(stride);
+            targets
+                .map(|target| Ok((target, best_cosine(protein, set.targets.protein(target))?)))
+                .collect()
+        };
+        Self::of(set, set.queries.proteins().enumerate().map(some).collect::<Result<_>>()?)
+    }
+
+    fn of(set: &Set<'a>, targets: Vec<Vec<Near>>) -> Result<Self> {
+        let hits = targets.par_iter().enumerate().map(|(query, targets)| {
+            let found =
+                align_candidates(set.queries.protein(query), &set.targets, targets, 1)?.found;
+            Ok(found.into_iter().map(|found| (found.target, found.evidence)).unzip())
+        });
         Ok(Self { truth: set.truth, hits: hits.collect::<Result<_>>()? })
     }
 

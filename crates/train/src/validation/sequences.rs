@@ -47,7 +47,7 @@ pub fn calibrate(
         "{name} as sequences, aligned: {}",
         sensitivity::describe(set.truth, &scores)
     ));
-    if let Some(significance) = significance::fit(set.truth, &scores, set.targets.residues()) {
+    if let Some(significance) = significance::fit(&set, &ranker, &scores)? {
         SequenceRanking(Ranking { candidate_bar, ranker, significance }).store(model);
     }
     Ok(lines)

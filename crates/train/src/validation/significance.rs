@@ -1,9 +1,12 @@
 //! Fits the curves that turn a score into an E-value and a probability.
 
 use embedsim_core::Near;
-use embedsim_core::calibration::Significance;
+use embedsim_core::calibration::{Ranker, Significance};
 
-use super::truth::{Relation, Truth};
+use super::passed_by;
+use super::searched::{Searched, Set};
+use super::truth::Relation;
+use crate::Result;
 use crate::logistic::{Case, regress};
 
 /// The curve's last point is at this many false hits: any fewer are too noisy to follow.
@@ -11,10 +14,27 @@ const FEWEST: usize = 24;
 /// Each point has this many times the false hits of the next.
 const SPACING: usize = 6;
 
-/// `None` if there are too few false hits for a curve.
-pub fn fit(truth: &Truth, hits: &[Vec<Near>], target_residues: u64) -> Option<Significance> {
-    let false_hits =
-        false_hit_curve(truth.unrelated_scores(hits), hits.len() as f64 * target_residues as f64);
+/// The shares of all pairs at which the curve's lowest points are.
+const COMMON_SHARES: [f64; 3] = [0.05, 0.3, 0.95];
+
+/// `hits` are the candidates' scores. `None` if there are too few false ones for a curve.
+pub fn fit(set: &Set, ranker: &Ranker, hits: &[Vec<Near>]) -> Result<Option<Significance>> {
+    let (truth, space) = (set.truth, set.targets.search_space() as f64);
+    let mut false_hits = false_hit_curve(truth.unrelated_scores(hits), hits.len() as f64 * space);
+    // Pairs that are no candidates reach low scores too, so those points come from a sample of all.
+    let sample = truth.unrelated_scores(&Searched::sample(set)?.scores(ranker)?);
+    let rate = |share: f64| (share * set.targets.len() as f64 / space).ln();
+    false_hits.retain(|point| point[1] < rate(COMMON_SHARES[0] / 5.0));
+    for share in COMMON_SHARES {
+        let point =
+            passed_by(sample.clone(), share).map(|score| [f64::from(score).ln(), rate(share)]);
+        if let Some(point) = point.filter(|point| {
+            point[0].is_finite() && false_hits.first().is_none_or(|next| point[0] < next[0])
+        }) {
+            false_hits.insert(0, point);
+        }
+    }
+
     let mut outcomes = Vec::new();
     for (query, hits) in hits.iter().enumerate() {
         outcomes.extend(hits.iter().filter(|hit| hit.1 > 0.0).filter_map(|&(target, score)| {
@@ -29,11 +49,11 @@ pub fn fit(truth: &Truth, hits: &[Vec<Near>], target_residues: u64) -> Option<Si
     }
     let case = |(x, outcome)| Case { features: [x, 1.0], outcome, weight: 1.0 };
     let [slope, intercept] = regress(&outcomes.into_iter().map(case).collect::<Vec<_>>(), 0.01);
-    (false_hits.len() >= 2).then_some(Significance {
+    Ok((false_hits.len() >= 2).then_some(Significance {
         false_hits,
         slope: slope as f32,
         intercept: intercept as f32,
-    })
+    }))
 }
 
 /// `searched` is the number of queries times the residues of the targets.
