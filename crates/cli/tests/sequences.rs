@@ -281,3 +281,24 @@ fn bad_fasta_is_refused_with_its_line() {
         assert_refused(inspect("bad.fasta", content), words);
     }
 }
+
+#[test]
+fn the_papers_three_losses_all_fall() {
+    let recipe = r#"
+        data.structures = "structures"
+        model = { layers = 2, scalars = 32, messages = 16, hidden = 32, features = 64 }
+        schedule.steps = 200
+        views = { residues = 900, flip = 0.1 }
+        optimiser.warm_up_steps = 5
+        losses = { distillation = { prototypes = 64 }, language.model = "tiny/esm", contrast = {} }
+    "#;
+    write(&FOLDER.join("paper.toml"), recipe);
+    let output = command(&FOLDER, "train paper.toml -o paper").output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && !log.contains("collapse"), "{log}");
+    for term in ["distillation", "language", "contrast"] {
+        let values = log.split("  ").filter_map(|reading| reading.strip_prefix(term));
+        let values: Vec<f32> = values.map(|value| value.trim().parse().unwrap()).collect();
+        assert!(values.len() == 2 && values[1] < 0.9 * values[0], "{log}");
+    }
+}

@@ -17,6 +17,8 @@ const SEQUENCE_COSINE_WEIGHT: f32 = 0.75;
 pub struct Evidence {
     /// A score by a fixed formula, which the ranker corrects. A chain's highest is with itself.
     pub strength: f32,
+    /// The most that the corrected score may be.
+    pub ceiling: f32,
     /// What the correction depends on, each of about unit size.
     pub features: [f32; Self::FEATURES],
 }
@@ -24,6 +26,12 @@ pub struct Evidence {
 impl Evidence {
     /// The number of features.
     pub const FEATURES: usize = 16;
+
+    /// What the strength would be with perfect geometry. No score passes it, so a search need not
+    /// measure the geometry of an alignment that could not be reported anyway.
+    pub(crate) fn ceiling(scored: &Scored, cosine: f32, has_geometry: bool) -> f32 {
+        if has_geometry { scored.score * (COSINE_WEIGHT * cosine).exp() } else { f32::MAX }
+    }
 
     /// `cosine` is the best between the pooled vectors of the two chains and their parts.
     pub(crate) fn new(query: &Side, target: &Side, scored: &Scored, cosine: f32) -> Self {
@@ -40,10 +48,8 @@ impl Evidence {
             (geometry.tm_sum / pairs, geometry.far_contacts / pairs);
 
         let folded = ((contacts_per_pair + 0.1) / FOLDED_CONTACTS).min(1.0);
-        let strength = score
-            * (geometry.smooth_lddt * tm_per_pair).sqrt()
-            * folded
-            * (COSINE_WEIGHT * cosine).exp();
+        let ceiling = Self::ceiling(scored, cosine, true);
+        let strength = ceiling * (geometry.smooth_lddt * tm_per_pair).sqrt() * folded;
         let features = [
             (score + 1.0).ln() - 2.5,
             (strength + 1.0).ln() - 2.5,
@@ -62,7 +68,7 @@ impl Evidence {
             4.0 * geometry.tm_sum / longer - 1.0,
             15.0 * alignment.gap_opens() as f32 / pairs - 1.0,
         ];
-        Self { strength, features }
+        Self { strength, ceiling, features }
     }
 
     /// Of a sequence and a structure. Its features mean other things, so it has its own ranker.
@@ -90,7 +96,7 @@ impl Evidence {
         ];
         let mut features = [0.0; Self::FEATURES];
         features[..measures.len()].copy_from_slice(&measures);
-        Self { strength, features }
+        Self { strength, ceiling: Self::ceiling(scored, cosine, false), features }
     }
 }
 

@@ -102,6 +102,15 @@ fn a_shared_helix_does_not_make_unrelated_chains_significant() {
 }
 
 #[test]
+fn a_cut_off_drops_exactly_the_hits_beyond_it() {
+    let folder = Folder::new();
+    let mut all = folder.rows("search examples examples --exhaustive -e inf");
+    all.retain(|hit| number(hit, "evalue") <= 2.0);
+    assert!((49..144).contains(&all.len()));
+    assert_eq!(folder.rows("search examples examples --exhaustive -e 2"), all);
+}
+
+#[test]
 fn m8_has_foldseeks_twelve_columns_and_no_header() {
     let table = Folder::new().run(&format!("search {TRYPSIN} {TRYPSIN} --format m8"));
     let cells: Vec<_> = table.trim_end().split('\t').collect();

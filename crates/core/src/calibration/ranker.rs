@@ -64,7 +64,9 @@ impl Ranker {
         Ok(evidence
             .iter()
             .zip(corrections)
-            .map(|(evidence, correction)| evidence.strength * correction.exp())
+            .map(|(evidence, correction)| {
+                evidence.ceiling.min(evidence.strength * correction.exp())
+            })
             .collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use embedsim_align::{AlignError, Aligner, Alignment, MIN_RESIDUES, Scored};
+use embedsim_align::{AlignError, Aligner, Alignment, MIN_RESIDUES, ResidueVector, Scored};
 use rayon::prelude::*;
 
 use super::Near;
@@ -34,11 +34,13 @@ pub struct Matches {
 }
 
 /// Aligns `query` with each candidate, at up to `copies` places in it that do not overlap.
+/// Alignments are left out if no score that they could get `is_enough`.
 pub fn align_candidates(
     query: Protein,
     targets: &Collection,
     candidates: &[Near],
     copies: usize,
+    is_enough: impl Fn(f32) -> bool + Sync,
 ) -> Result<Matches> {
     let (has_geometry, query) = (query.has_coordinates(), Side::of(query)?);
     let blocks = candidates.par_chunks(BLOCK).map_init(
@@ -46,13 +48,21 @@ pub fn align_candidates(
         |aligner, block| {
             let mut matches = Matches::default();
             for &(index, cosine) in block {
-                let target = Side::of(targets.protein(index))?;
-                match best_copies(aligner, &target, copies) {
-                    Ok(copies) => matches.found.extend(copies.into_iter().map(|scored| {
-                        let evidence = Evidence::new(&query, &target, &scored, cosine);
-                        Match { target: index, alignment: scored.alignment, evidence }
-                    })),
-                    Err(reason) => matches.refused.push((index, reason)),
+                let protein = targets.protein(index);
+                let found = best_copies(aligner, protein.entry()?.residue_vectors(), copies)
+                    .unwrap_or_else(|reason| {
+                        matches.refused.push((index, reason));
+                        Vec::new()
+                    });
+                for scored in found {
+                    if is_enough(Evidence::ceiling(&scored, cosine, has_geometry)) {
+                        let evidence = Evidence::new(&query, &Side::of(protein)?, &scored, cosine);
+                        matches.found.push(Match {
+                            target: index,
+                            alignment: scored.alignment,
+                            evidence,
+                        });
+                    }
                 }
             }
             Ok(matches)
@@ -69,11 +79,11 @@ pub fn align_candidates(
 /// The best alignment, then again and again the best in what is left of the target.
 fn best_copies(
     aligner: &mut Aligner,
-    target: &Side,
+    target: &[ResidueVector],
     count: usize,
 ) -> std::result::Result<Vec<Scored>, AlignError> {
     let mut align_within = |span: Range<usize>| {
-        let mut scored = aligner.align(&target.vectors[span.clone()])?;
+        let mut scored = aligner.align(&target[span.clone()])?;
         if span.start > 0 {
             scored.alignment = Alignment::new(
                 scored
@@ -86,8 +96,7 @@ fn best_copies(
         }
         Ok::<_, AlignError>((scored.alignment.len() >= MIN_RESIDUES).then_some((span, scored)))
     };
-    let (mut open, mut copies) =
-        (Vec::from_iter(align_within(0..target.vectors.len())?), Vec::new());
+    let (mut open, mut copies) = (Vec::from_iter(align_within(0..target.len())?), Vec::new());
     while let Some((span, best)) = open.pop() {
         let taken = best.alignment.target_span();
         copies.push(best);

@@ -114,8 +114,17 @@ impl<'a> Search<'a, '_> {
             ));
             return Ok(Vec::new());
         }
-        let Matches { found, refused } =
-            align_candidates(query, self.targets, candidates, self.options.max_copies.get())?;
+        let is_significant = |score| {
+            ranking.significance.evalue(score, self.targets.search_space())
+                <= self.options.max_evalue
+        };
+        let Matches { found, refused } = align_candidates(
+            query,
+            self.targets,
+            candidates,
+            self.options.max_copies.get(),
+            is_significant,
+        )?;
         for &(target, ref reason) in &refused {
             self.observer.notice(&format_args!(
                 "{name} and {}: {reason}",
@@ -124,10 +133,7 @@ impl<'a> Search<'a, '_> {
         }
         let scores =
             ranking.ranker.scores(&found.iter().map(|found| found.evidence).collect::<Vec<_>>())?;
-        let is_significant = |score| {
-            ranking.significance.evalue(score, self.targets.search_space())
-                <= self.options.max_evalue
-        };
+
         let significant = scores.into_iter().zip(found).filter(|(score, _)| is_significant(*score));
 
         let keeps_alignment =

@@ -66,7 +66,8 @@ impl<'a> Searched<'a> {
     fn of(set: &Set<'a>, targets: Vec<Vec<Near>>) -> Result<Self> {
         let hits = targets.par_iter().enumerate().map(|(query, targets)| {
             let found =
-                align_candidates(set.queries.protein(query), &set.targets, targets, 1)?.found;
+                align_candidates(set.queries.protein(query), &set.targets, targets, 1, |_| true)?
+                    .found;
             Ok(found.into_iter().map(|found| (found.target, found.evidence)).unzip())
         });
         Ok(Self { truth: set.truth, hits: hits.collect::<Result<_>>()? })
