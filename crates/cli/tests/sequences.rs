@@ -283,7 +283,7 @@ fn bad_fasta_is_refused_with_its_line() {
 }
 
 #[test]
-fn the_papers_three_losses_all_fall() {
+fn the_papers_three_losses_all_end_well_below_chance() {
     let recipe = r#"
         data.structures = "structures"
         model = { layers = 2, scalars = 32, messages = 16, hidden = 32, features = 64 }
@@ -296,9 +296,10 @@ fn the_papers_three_losses_all_fall() {
     let output = command(&FOLDER, "train paper.toml -o paper").output().unwrap();
     let log = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && !log.contains("collapse"), "{log}");
-    for term in ["distillation", "language", "contrast"] {
+    // Chance picks among 64 pseudo-labels, about 9 sequences, or about 17 other views.
+    for (term, choices) in [("distillation", 64f32), ("language", 9.0), ("contrast", 17.0)] {
         let values = log.split("  ").filter_map(|reading| reading.strip_prefix(term));
         let values: Vec<f32> = values.map(|value| value.trim().parse().unwrap()).collect();
-        assert!(values.len() == 2 && values[1] < 0.9 * values[0], "{log}");
+        assert!(values.len() == 2 && values[1] < values[0].min(0.9 * choices.ln()), "{log}");
     }
 }

@@ -8,5 +8,6 @@ mod embed;
 mod matrix;
 mod readme;
 mod search;
+mod stored;
 mod support;
 mod train;
