@@ -11,7 +11,7 @@ use embedsim_database::ResidueVector;
 use crate::embedding::residue_cosine;
 use crate::{Protein, Result};
 
-const SCORING: Scoring = Scoring { shift: 0.3, gap_open: 0.6, gap_extend: 0.06 };
+const SCORING: Scoring = Scoring { shift: 0.3, gap_open: 0.35, gap_extend: 0.03 };
 /// A sequence's vectors are guesses at its structure's, and cheap gaps would chase their noise.
 const SEQUENCE_SCORING: Scoring = Scoring { shift: 0.3, gap_open: 1.0, gap_extend: 0.1 };
 

@@ -67,10 +67,10 @@ fn a_mirror_image_is_less_alike_than_a_relative() {
 fn the_embedding_alignment_follows_a_hinge() {
     let folder = Folder::new();
     let mut bent = folder.chain(DEHYDROGENASE);
-    let [px, py, _] = bent.coordinates[145];
+    // The second domain swings a quarter turn, and clear of the first.
     bent.coordinates[146..]
         .iter_mut()
-        .for_each(|point| *point = [px - (point[1] - py), py + (point[0] - px), point[2]]);
+        .for_each(|point| *point = [150.0 - point[1], point[0], point[2]]);
     folder.write_joined("bent.pdb", &[bent]);
     let row =
         folder.rows(&format!("compare {DEHYDROGENASE} bent.pdb --alignment embedding")).remove(0);

@@ -27,6 +27,9 @@ const POWER: i32 = 2;
 /// small inserted domain is swallowed by its host, whose halves match poorly apart.
 const STRICT_POWER: i32 = 8;
 
+/// A stray end or loop that is shorter belongs with its neighbours in the chain, whatever it touches.
+const SHORTEST_SEGMENT: usize = 10;
+
 /// Segments of a chain that neither touch nor overlap, in order.
 type Segments = Vec<Range<usize>>;
 
@@ -163,8 +166,11 @@ fn best_join<'a>(
             contacts.leaving(&piece.segments).map(|residue| owners[residue]).chain(next).collect();
         for &other in touched.range(one + 1..) {
             let (partner, partner_worth) = &pieces[other];
-            if piece.residues() + partner.residues() <= LONGEST {
-                let joined = value(union(&piece.segments, &partner.segments))?;
+            let segments = union(&piece.segments, &partner.segments);
+            let has_sliver = segments.len() > 1
+                && segments.iter().any(|segment| segment.len() < SHORTEST_SEGMENT);
+            if !has_sliver && piece.residues() + partner.residues() <= LONGEST {
+                let joined = value(segments)?;
                 let gain = joined.1 - worth - partner_worth;
                 if gain > best_gain {
                     (best, best_gain) = (Some(([one, other], joined)), gain);
