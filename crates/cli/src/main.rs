@@ -1,5 +1,6 @@
 //! The `embedsim` command: parses flags, calls the libraries, and presents what they return.
 
+mod allocator;
 mod commands;
 mod console;
 mod context;
@@ -17,10 +18,6 @@ use embedsim_core::Observer;
 use crate::commands::Command;
 use crate::console::Console;
 use crate::context::{Context, GlobalArgs};
-
-/// Tensors are made and freed so often that the system allocator's page faults would halve the speed.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Finds which protein structures are alike, where, and how surely.
 #[derive(Parser)]
@@ -43,6 +40,9 @@ fn main() -> ExitCode {
     unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
 
     let Cli { command, global } = Cli::parse();
+    if !matches!(command, Command::Train(_)) {
+        allocator::release_sooner();
+    }
     let console = Console::new();
     let outputs = command.outputs();
     let outcome =

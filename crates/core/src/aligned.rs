@@ -11,7 +11,6 @@ use embedsim_database::ResidueVector;
 use crate::embedding::residue_cosine;
 use crate::{Protein, Result};
 
-const SCORING: Scoring = Scoring { shift: 0.3, gap_open: 0.35, gap_extend: 0.03 };
 /// A sequence's vectors are guesses at its structure's, and cheap gaps would chase their noise.
 const SEQUENCE_SCORING: Scoring = Scoring { shift: 0.3, gap_open: 1.0, gap_extend: 0.1 };
 
@@ -22,7 +21,7 @@ pub fn residue_aligner(query: &[ResidueVector]) -> Aligner {
 
 /// `has_geometry` says whether the query and all of its targets are structures.
 pub(crate) fn aligner(query: &[ResidueVector], has_geometry: bool) -> Aligner {
-    let scoring = if has_geometry { SCORING } else { SEQUENCE_SCORING };
+    let scoring = if has_geometry { Scoring::default() } else { SEQUENCE_SCORING };
     Aligner::new(query, scoring, Mode::Local).expect("the costs are within their ranges")
 }
 

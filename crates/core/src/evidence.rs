@@ -29,8 +29,8 @@ impl Evidence {
 
     /// What the strength would be with perfect geometry. No score passes it, so a search need not
     /// measure the geometry of an alignment that could not be reported anyway.
-    pub(crate) fn ceiling(scored: &Scored, cosine: f32, has_geometry: bool) -> f32 {
-        if has_geometry { scored.score * (COSINE_WEIGHT * cosine).exp() } else { f32::MAX }
+    pub(crate) fn ceiling(score: f32, cosine: f32, has_geometry: bool) -> f32 {
+        if has_geometry { score * (COSINE_WEIGHT * cosine).exp() } else { f32::MAX }
     }
 
     /// `cosine` is the best between the pooled vectors of the two chains and their parts.
@@ -48,7 +48,7 @@ impl Evidence {
             (geometry.tm_sum / pairs, geometry.far_contacts / pairs);
 
         let folded = ((contacts_per_pair + 0.1) / FOLDED_CONTACTS).min(1.0);
-        let ceiling = Self::ceiling(scored, cosine, true);
+        let ceiling = Self::ceiling(*score, cosine, true);
         let strength = ceiling * (geometry.smooth_lddt * tm_per_pair).sqrt() * folded;
         let features = [
             (score + 1.0).ln() - 2.5,
@@ -96,7 +96,7 @@ impl Evidence {
         ];
         let mut features = [0.0; Self::FEATURES];
         features[..measures.len()].copy_from_slice(&measures);
-        Self { strength, ceiling: Self::ceiling(scored, cosine, false), features }
+        Self { strength, ceiling: Self::ceiling(*score, cosine, false), features }
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Scoring {
 
 impl Default for Scoring {
     fn default() -> Self {
-        Self { shift: 0.3, gap_open: 0.6, gap_extend: 0.06 }
+        Self { shift: 0.3, gap_open: 0.35, gap_extend: 0.03 }
     }
 }
 
@@ -110,9 +110,26 @@ impl Aligner {
     ///
     /// Takes four bytes for each pair of residues, and fails only above [`MAX_CELLS`](crate::MAX_CELLS).
     pub fn align(&mut self, target: &[ResidueVector]) -> Result<Scored, AlignError> {
+        self.align_if(target, |_| true)
+    }
+
+    /// As [`align`](Self::align), but the alignment is left empty unless its score `is_enough`.
+    pub fn align_if(
+        &mut self,
+        target: &[ResidueVector],
+        is_enough: impl Fn(f32) -> bool,
+    ) -> Result<Scored, AlignError> {
         check_cells(self.query.len(), target.len())?;
         let end = self.fill(target, true);
-        Ok(Scored { score: end.score as f32 / UNIT, alignment: self.trace_back(target, end) })
+        let score = end.score as f32 / UNIT;
+        Ok(Scored {
+            score,
+            alignment: if is_enough(score) {
+                self.trace_back(target, end)
+            } else {
+                Alignment::default()
+            },
+        })
     }
 
     fn fill(&mut self, target: &[ResidueVector], keeps_rows: bool) -> Cell {

@@ -34,7 +34,7 @@ pub struct Cell {
 }
 
 /// Every row of scores, or only the latest two.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Table {
     /// Each row is its stripes and then its carry.
     blocks: Vec<Block<i32>>,
@@ -46,6 +46,23 @@ pub struct Table {
     extend: i32,
 }
 
+thread_local! {
+    /// The last table's memory. Growing a new one for each query would take a tenth of a search.
+    static SPARE_BLOCKS: std::cell::Cell<Vec<Block<i32>>> = std::cell::Cell::default();
+}
+
+/// A larger table is rare, and its memory is given back.
+const LARGEST_SPARE: usize = (16 << 20) / size_of::<Block<i32>>();
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        if self.blocks.len() <= LARGEST_SPARE {
+            // This fails only while the thread is ending, when nothing more will be aligned.
+            _ = SPARE_BLOCKS.try_with(|spare| spare.set(std::mem::take(&mut self.blocks)));
+        }
+    }
+}
+
 impl Table {
     pub fn new(columns: usize, costs: Costs) -> Self {
         let stripes = columns.div_ceil(LANES);
@@ -54,7 +71,8 @@ impl Table {
             similarities: vec![Block::default(); stripes],
             places: (0..columns).map(|index| (index % stripes, index / stripes)).collect(),
             extend: costs.extend,
-            ..Self::default()
+            blocks: SPARE_BLOCKS.take(),
+            row_mask: 0,
         }
     }
 

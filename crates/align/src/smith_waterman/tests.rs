@@ -123,7 +123,7 @@ fn the_first_residue_of_a_gap_costs_the_opening() {
     let found =
         Aligner::new(&query, Scoring::default(), Mode::Local).unwrap().align(&target).unwrap();
     assert_eq!(found.alignment.cigar(), "4M3I5M");
-    assert!((found.score - (9.0 * 0.7 - 0.6 - 2.0 * 0.06)).abs() < 1e-3);
+    assert!((found.score - (9.0 * 0.7 - 0.35 - 2.0 * 0.03)).abs() < 1e-3);
 }
 
 #[test]

@@ -49,20 +49,20 @@ pub fn align_candidates(
             let mut matches = Matches::default();
             for &(index, cosine) in block {
                 let protein = targets.protein(index);
-                let found = best_copies(aligner, protein.entry()?.residue_vectors(), copies)
-                    .unwrap_or_else(|reason| {
-                        matches.refused.push((index, reason));
-                        Vec::new()
+                let can_be_enough =
+                    |score| is_enough(Evidence::ceiling(score, cosine, has_geometry));
+                let found =
+                    best_copies(aligner, protein.entry()?.residue_vectors(), copies, can_be_enough);
+                for scored in found
+                    .map_err(|reason| matches.refused.push((index, reason)))
+                    .unwrap_or_default()
+                {
+                    let evidence = Evidence::new(&query, &Side::of(protein)?, &scored, cosine);
+                    matches.found.push(Match {
+                        target: index,
+                        alignment: scored.alignment,
+                        evidence,
                     });
-                for scored in found {
-                    if is_enough(Evidence::ceiling(&scored, cosine, has_geometry)) {
-                        let evidence = Evidence::new(&query, &Side::of(protein)?, &scored, cosine);
-                        matches.found.push(Match {
-                            target: index,
-                            alignment: scored.alignment,
-                            evidence,
-                        });
-                    }
                 }
             }
             Ok(matches)
@@ -81,9 +81,10 @@ fn best_copies(
     aligner: &mut Aligner,
     target: &[ResidueVector],
     count: usize,
+    is_enough: impl Fn(f32) -> bool,
 ) -> std::result::Result<Vec<Scored>, AlignError> {
     let mut align_within = |span: Range<usize>| {
-        let mut scored = aligner.align(&target[span.clone()])?;
+        let mut scored = aligner.align_if(&target[span.clone()], &is_enough)?;
         if span.start > 0 {
             scored.alignment = Alignment::new(
                 scored

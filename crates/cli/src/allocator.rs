@@ -1,0 +1,17 @@
+//! Tensors are made and freed so often that the system allocator's page faults would halve the speed.
+
+use libmimalloc_sys::{mi_option_set, mi_option_t};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// `mi_option_purge_delay` in `mimalloc.h`, which the bindings do not name.
+const PURGE_DELAY: mi_option_t = 15;
+
+/// Gives freed memory back after a fifth of a second, so that what embedding used is gone before a
+/// search maps its database. Training needs the same memory at every step, and keeps the default.
+/// Call it before any other thread starts.
+pub fn release_sooner() {
+    // SAFETY: setting an option is unsound only while another thread reads it.
+    unsafe { mi_option_set(PURGE_DELAY, 200) };
+}
