@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use embedsim_database::AtomicFile;
-use embedsim_report::TableFormat;
+use embedsim_report::{TableFormat, TableWriter};
 
 pub enum Output {
     Standard(io::Stdout),
@@ -26,6 +26,12 @@ impl Output {
 
     pub fn table_format(&self) -> TableFormat {
         if self.is_terminal() { TableFormat::Aligned } else { TableFormat::Tsv }
+    }
+
+    /// Starts a table in the format that suits this output.
+    pub fn into_table(self, columns: &[&str]) -> TableWriter<Self> {
+        let format = self.table_format();
+        TableWriter::new(self, format, columns)
     }
 
     pub fn commit(self) -> io::Result<()> {

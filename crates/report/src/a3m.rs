@@ -1,6 +1,6 @@
 //! Sequences stacked on a query, as A3M.
 
-use crate::table::printable;
+use embedsim_structure::printable;
 
 /// The record of a sequence, of which `matches` pairs positions with those of a query of `columns`
 /// residues: `(query, sequence)`, from 0, both rising and in range.

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 use std::iter::repeat_n;
 
-use embedsim_structure::{Chain, Point};
+use embedsim_structure::{Chain, Point, printable};
 
-use crate::table::printable;
 use crate::{Cell, require};
 
 /// Matched residues count as close within this many ångströms, as in TM-align's output.

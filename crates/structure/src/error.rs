@@ -1,5 +1,6 @@
 //! What can go wrong with an input.
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
 use crate::limits;
@@ -18,7 +19,7 @@ pub struct Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let file = printable(&self.file);
-        let cause = printable(&self.cause.to_string());
+        let cause = printable(&self.cause.to_string()).into_owned();
         match self.line {
             Some(line) => write!(f, "{file}, line {line}: {cause}"),
             None => write!(f, "{file}: {cause}"),
@@ -158,20 +159,21 @@ impl From<Cause> for Fault {
     }
 }
 
-/// `text` with its control characters written as escapes, such as `\t`, so that it fits a table cell.
-pub fn printable(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() {
-            out.extend(character.escape_default());
-        } else {
-            out.push(character);
-        }
+/// `text` with control characters as escapes, so that it breaks no line and steers no terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    // XML cannot hold the two non-characters.
+    let unprintable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    if !text.contains(unprintable) {
+        return Cow::Borrowed(text);
     }
-    out
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if unprintable(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    Cow::Owned(escaped)
 }
 
 /// Bytes from a file as printable text.
 pub(crate) fn printable_bytes(bytes: &[u8]) -> String {
-    printable(&String::from_utf8_lossy(bytes))
+    printable(&String::from_utf8_lossy(bytes)).into_owned()
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use embedsim_core::classify::{Classifier, Domain, Lineage};
-use embedsim_report::{Cell, Rows, TableWriter};
+use embedsim_report::{Cell, Rows};
 use embedsim_structure::Chain;
 
 use crate::context::Context;
@@ -72,9 +72,7 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let (names, values) = choose_columns(COLUMNS, &args.columns)?;
     let model = context.load_model()?;
     let classifier = Classifier::new(&model)?;
-    let output = Output::open(args.output.as_deref())?;
-    let format = output.table_format();
-    let mut table = TableWriter::new(output, format, &names);
+    let mut table = Output::open(args.output.as_deref())?.into_table(&names);
     let classify = |chain: Chain| {
         let mut rows = Rows::default();
         for (number, domain) in (1..).zip(classifier.classify(&chain)?) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use embedsim_report::{Cell, Rows, TableWriter};
+use embedsim_report::{Cell, Rows};
 use embedsim_structure::Chain;
 
 use crate::context::Context;
@@ -43,9 +43,7 @@ const COLUMNS: &[Named<Value>] = &[
 
 pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
     let (names, values) = choose_columns(COLUMNS, &args.columns)?;
-    let output = Output::open(args.output.as_deref())?;
-    let format = output.table_format();
-    let mut table = TableWriter::new(output, format, &names);
+    let mut table = Output::open(args.output.as_deref())?.into_table(&names);
     let describe = |chain: Chain| {
         let mut row = Rows::default();
         row.push(values.iter().map(|value| value(&chain)));

@@ -1,9 +1,10 @@
 //! Places a heatmap's panels, labels, colour bars and legend.
 
+use embedsim_structure::printable;
+
 use super::scene::{Anchor, Area, Colour, Scene, Shape, Text, WHITE, text_width};
 use super::{BinnedPanel, Heatmap};
 use crate::Cell;
-use crate::table::printable;
 
 const INK: Colour = [31, 41, 51];
 const MISSING: Colour = [208, 212, 217];

@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use embedsim_structure::Chain;
+use embedsim_structure::{Chain, printable};
 
 mod data;
 
 use crate::heatmap::escape_markup;
-use crate::table::printable;
 use crate::{Alignment, Cell, Heatmap};
 
 const STYLE: &str = include_str!("../../page/style.css");

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use embedsim_structure::ResidueId;
+use embedsim_structure::{ResidueId, printable};
 
 use super::number::{push_fixed, push_scientific};
 
@@ -82,20 +82,6 @@ impl fmt::Display for Cell<'_> {
         self.push_text(&mut text);
         formatter.pad(&text)
     }
-}
-
-/// `text` with control characters as escapes, so that it breaks no line and steers no terminal.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    // XML cannot hold the two non-characters.
-    let unprintable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
-    if !text.contains(unprintable) {
-        return Cow::Borrowed(text);
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if unprintable(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
-    }
-    Cow::Owned(escaped)
 }
 
 /// A leading double quote counts too: readers strip it, and let it swallow tabs and lines.

@@ -7,7 +7,7 @@ mod cell;
 mod number;
 
 pub use cell::Cell;
-pub(crate) use cell::{MISSING, printable};
+pub(crate) use cell::MISSING;
 
 /// How much text is gathered for one write; an aligned table takes its widths from this much.
 const BLOCK_BYTES: usize = 1 << 18;

@@ -17,7 +17,7 @@ pub struct Names {
 }
 
 pub fn file_name(path: &Path) -> String {
-    printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+    printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).into_owned()
 }
 
 impl Names {
@@ -94,7 +94,9 @@ fn tell_apart(paths: &[&Path]) -> Vec<String> {
         let mut folders = Vec::new();
         for component in absolute.parent().into_iter().flat_map(Path::components) {
             match component {
-                Component::Normal(name) => folders.push(printable(&name.to_string_lossy()) + "_"),
+                Component::Normal(name) => {
+                    folders.push(printable(&name.to_string_lossy()).into_owned() + "_")
+                }
                 Component::ParentDir => drop(folders.pop()),
                 _ => {}
             }
