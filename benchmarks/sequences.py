@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Search by sequence alone, with embedsim and with MMseqs2, and write each one's hits.
+"""Search by sequence alone, with embedsim, plain ESM-2 and MMseqs2, and print a Markdown table.
+
+    cargo build --release --example features
 
 DATA_DIR holds one folder of structure files for each set. The queries' sequences are written as
-FASTA. embedsim searches the targets' structures with them, and MMseqs2 the targets' sequences.
-Each table has three columns and no header: query, target, score (higher is better).
+FASTA. embedsim searches the targets' structures with them, and the others the targets' sequences.
 """
 
 import argparse
@@ -13,7 +14,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-BUILT_BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "embedsim"
+import numpy as np
+from sensitivity import BUILT_BINARY, read_queries, sensitivities
+
+LANGUAGE_MODEL = "facebook/esm2_t12_35M_UR50D"
 # Far more hits than rank above a query's first false one, so that no cut-off limits a score.
 MAX_HITS = "2000"
 MAX_EVALUE = "10000"
@@ -39,6 +43,24 @@ def write_fasta(embedsim: str, structures: Path, fasta: Path) -> None:
     print(f"{fasta}: {len(records)} of {len(rows)} chains have a sequence", file=sys.stderr)
 
 
+def write_cosines(program: Path, cache: Path, sides: list[Path], hits: Path) -> None:
+    """Rank by the cosine of mean features: as they are, or standardised over the targets."""
+    names, means = [], []
+    for fasta in sides:
+        lines = fasta.read_text().splitlines()
+        names.append([header[1:] for header in lines[::2]])
+        text = "\n".join(lines[1::2]).encode()
+        values = subprocess.check_output([program, LANGUAGE_MODEL, cache], input=text)
+        means.append(np.frombuffer(values, "<f4").reshape(len(names[-1]), -1))
+    if hits.stem == "esm-standardised":
+        means = [(side - means[1].mean(axis=0)) / means[1].std(axis=0) for side in means]
+    queries, targets = (side / np.linalg.norm(side, axis=1, keepdims=True) for side in means)
+    with hits.open("w") as table:
+        for query, cosines in zip(names[0], queries @ targets.T, strict=True):
+            for target in np.argsort(-cosines)[: int(MAX_HITS)]:
+                print(query, names[1][target], cosines[target], sep="\t", file=table)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
@@ -47,7 +69,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("sequence-hits"), help="a folder")
     parser.add_argument("--embedsim", default=str(BUILT_BINARY), help="the program")
     parser.add_argument("--model", default="default", help="embedsim's model")
-    tools = [*SEARCHES, "mmseqs"]
+    parser.add_argument("--features", type=Path, default=BUILT_BINARY.parent / "examples/features")
+    tools = [*SEARCHES, "esm", "esm-standardised", "mmseqs"]
     parser.add_argument("--only", nargs="+", choices=tools, default=tools)
     args = parser.parse_args()
 
@@ -62,12 +85,20 @@ def main() -> None:
             table = ("--format", "m8", "--columns", "query,target,score")
             options = (*SEARCHES[name], "--max-hits", MAX_HITS, *table)
             run(*embedsim, "search", queries, database, *options, "-o", args.output / f"{name}.tsv")
+        sequences = Path(scratch, "targets.fasta")
+        write_fasta(args.embedsim, targets, sequences)
+        for name in (name for name in args.only if name.startswith("esm")):
+            cache, hits = args.output / "means.features", args.output / f"{name}.tsv"
+            write_cosines(args.features, cache, [queries, sequences], hits)
         if "mmseqs" in args.only:
-            sequences = Path(scratch, "targets.fasta")
-            write_fasta(args.embedsim, targets, sequences)
             files = (queries, sequences, args.output / "mmseqs.tsv", Path(scratch, "mmseqs"))
             limits = ("-s", "7.5", "-e", MAX_EVALUE, "--max-seqs", MAX_HITS)
             run("mmseqs", "easy-search", *files, *limits, "--format-output", "query,target,bits")
+
+    print("| Search | Family | Superfamily | Fold | At one error |\n|---|--:|--:|--:|--:|")
+    for name in args.only:
+        found = list(read_queries(args.data, args.queries, args.output / f"{name}.tsv"))
+        print("| " + " | ".join([name, *sensitivities(found, args.queries)]) + " |")
 
 
 if __name__ == "__main__":
