@@ -9,7 +9,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context as _, Result, ensure};
 use clap::{Args, ValueEnum};
 use embedsim_core::sequences::Embedder;
-use embedsim_core::{BUILT_IN, Collection, Device, Inputs, Method, Models, Observer, choose_model};
+use embedsim_core::{
+    BUILT_IN, Collection, Device, Inputs, Method, Models, Observer, built_in, choose_model,
+};
 use embedsim_database::AtomicFile;
 use embedsim_encoder::Model;
 use embedsim_report::Rows;
@@ -166,7 +168,7 @@ impl<'a> Context<'a> {
         if !self.device.is_cpu() {
             return Ok(Arc::new(choose_model(&self.model)?.on(&self.device)?));
         }
-        let slot = BUILT_IN.iter().position(|(name, _)| self.model == **name).map(|at| &PARSED[at]);
+        let slot = built_in(&self.model).map(|at| &PARSED[at]);
         if let Some(model) = slot.and_then(OnceLock::get) {
             return Ok(model.clone());
         }

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use embedsim_core::{is_built_in, is_same_file};
+use embedsim_core::{built_in, is_same_file};
 
-use embedsim_database::MAGIC;
+use embedsim_structure::DATABASE_MAGIC;
 use embedsim_structure::names_structures;
 
 use crate::output::extension;
@@ -46,15 +46,15 @@ impl Outputs {
                 bail!("{shown} holds {kind}, which would be lost; choose another output");
             }
         }
-        self.refuse_replacing([model].into_iter().filter(|model| !is_built_in(model)))
+        self.refuse_replacing([model].into_iter().filter(|model| built_in(model).is_none()))
     }
 
     /// What an existing file holds, if that is precious and not what would be written there. With
     /// its name forgotten, as in `-o *.pdb`, an output takes that of an input.
     fn other_kind(&self, path: &Path) -> Option<&'static str> {
-        let mut start = [0; MAGIC.len()];
+        let mut start = [0; DATABASE_MAGIC.len()];
         path.is_file().then(|| File::open(path)?.read_exact(&mut start))?.ok()?;
-        if start == MAGIC {
+        if start == DATABASE_MAGIC {
             return (!self.are_databases).then_some("a database");
         }
         let is_structure = names_structures(&path.file_name()?.to_string_lossy());

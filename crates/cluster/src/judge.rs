@@ -129,7 +129,8 @@ impl<'a> Judge<'a> {
         if criteria.method == Method::Embedding && !self.covers(&found.alignment, lengths) {
             return Ok(None);
         }
-        let score = self.ranking.ranker.scores(&[found.evidence])?[0];
+        let score =
+            self.ranking.ranker.score(&found.evidence, [&query.direction()?, &target.direction()?]);
         let longer = lengths[0].max(lengths[1]) as f64;
         let may_be_copy =
             criteria.groups_relatives() && found.alignment.len() as f64 >= COPY_TM_SCORE * longer;

@@ -95,7 +95,8 @@ impl<'a> Comparison<'a> {
             };
             let evidence =
                 Evidence::new(&query, &target, &scored, best_cosine(self.query, self.target)?);
-            Ok(Some(ranking.ranker.scores(&[evidence])?[0]))
+            let pair = [&self.query.direction()?, &self.target.direction()?];
+            Ok(Some(ranking.ranker.score(&evidence, pair)))
         };
         once(&self.bits, weigh).copied()
     }

@@ -1,6 +1,8 @@
 //! What is known of one alignment when it is ranked.
 
-use embedsim_align::{Scored, agreement};
+use embedsim_align::{Alignment, Scored, agreement};
+use embedsim_encoder::Trace;
+use embedsim_structure::substitution::{blosum62, kind};
 
 use crate::Side;
 
@@ -25,7 +27,7 @@ pub struct Evidence {
 
 impl Evidence {
     /// The number of features.
-    pub const FEATURES: usize = 16;
+    pub const FEATURES: usize = 17;
 
     /// What the strength would be with perfect geometry. No score passes it, so a search need not
     /// measure the geometry of an alignment that could not be reported anyway.
@@ -67,6 +69,7 @@ impl Evidence {
             4.0 * pairs / shorter - 2.5,
             4.0 * geometry.tm_sum / longer - 1.0,
             15.0 * alignment.gap_opens() as f32 / pairs - 1.0,
+            sequence_likeness([query, target], alignment),
         ];
         Self { strength, ceiling, features }
     }
@@ -93,6 +96,7 @@ impl Evidence {
             15.0 * alignment.gap_opens() as f32 / pairs - 1.0,
             15.0 * (alignment.identical(query.sequence, target.sequence) as f32 / pairs).min(0.3)
                 - 1.5,
+            sequence_likeness([query, target], alignment),
         ];
         let mut features = [0.0; Self::FEATURES];
         features[..measures.len()].copy_from_slice(&measures);
@@ -100,7 +104,51 @@ impl Evidence {
     }
 }
 
+/// How far the matched amino acids' BLOSUM62 scores are above those of unrelated chains that align
+/// well, in about standard deviations. It is 0, which says nothing, if either has no sequence.
+fn sequence_likeness(sides: [&Side; 2], alignment: &Alignment) -> f32 {
+    const UNRELATED_MEAN: f32 = -0.5;
+    const UNRELATED_DEVIATION: f32 = 2.7;
+    let has_sequence = |side: &&Side| {
+        Trace { coordinates: &side.coordinates, sequence: side.sequence }.has_sequence()
+    };
+    if !sides.iter().all(has_sequence) {
+        return 0.0;
+    }
+    let [query, target] = sides.map(|side| side.sequence);
+    let scores =
+        alignment.pairs().iter().filter_map(|&(i, j)| blosum62(kind(query[i]), kind(target[j])));
+    let (sum, count) =
+        scores.fold((0, 0), |(sum, count), score| (sum + i32::from(score), count + 1));
+    let excess = sum as f32 - UNRELATED_MEAN * count as f32;
+    (excess / (UNRELATED_DEVIATION * (count.max(1) as f32).sqrt())).clamp(-3.0, 5.0)
+}
+
 /// Lengths are held to the range that validation covers, where the ranker can be trusted.
 fn size(residues: f32) -> f32 {
     (residues.clamp(30.0, 800.0) / 150.0).ln()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unknown_residues_and_placeholder_sequences_say_nothing() {
+        let likeness = |sequences: [&'static str; 2]| {
+            let [query, target] = sequences.map(|sequence| Side {
+                sequence: sequence.as_bytes(),
+                coordinates: Vec::new(),
+                vectors: Vec::new().into(),
+            });
+            let alignment = Alignment::new((0..query.sequence.len()).map(|i| (i, i)).collect());
+            sequence_likeness([&query, &target], &alignment)
+        };
+        // W:F is 1, K:R 2, D:L -4 and C:C 9.
+        assert_eq!(likeness(["WKDC", "FRLC"]), (8.0 + 2.0) / (2.7 * 2.0));
+        assert_eq!(likeness(["WKXDCA", "FRALCX"]), likeness(["WKDC", "FRLC"]));
+        for pair in [["GGGG", "GGGG"], ["AAAA", "AWAA"], ["WKDC", "XXXX"]] {
+            assert_eq!(likeness(pair), 0.0);
+        }
+    }
 }

@@ -100,7 +100,7 @@ pub use evidence::Evidence;
 pub use filter::Filter;
 pub use inputs::{Inputs, Shard};
 pub use matrix::{Contrast, Member, SAME_FOLD_TM_SCORE, similarity_rows, tm_score_matrix};
-pub use models::{BUILT_IN, MODEL_FILE, choose_model, default_model, is_built_in};
+pub use models::{BUILT_IN, MODEL_FILE, built_in, choose_model, default_model};
 pub use observer::{Collected, Observer};
 pub use pair_list::PairList;
 pub use regions::{Region, Relation};

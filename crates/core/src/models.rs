@@ -33,15 +33,15 @@ pub fn default_model() -> Model {
     choose_model("default".as_ref()).expect("it is built in")
 }
 
-/// Whether a choice of model is a built-in one's name, and so no path.
-pub fn is_built_in(choice: &Path) -> bool {
-    BUILT_IN.iter().any(|(name, _)| choice == *name)
+/// The place in [`BUILT_IN`] of the model that a choice names. Any other choice is a path.
+pub fn built_in(choice: &Path) -> Option<usize> {
+    BUILT_IN.iter().position(|(name, _)| choice == *name)
 }
 
 /// The model that a user means by a built-in one's name or by a path.
 pub fn choose_model(choice: &Path) -> Result<Model> {
-    match BUILT_IN.iter().find(|(name, _)| choice == *name) {
-        Some((_, bytes)) => Ok(Model::from_bytes(bytes).expect("tests open the built-in models")),
+    match built_in(choice) {
+        Some(at) => Ok(Model::from_bytes(BUILT_IN[at].1).expect("tests open the built-in models")),
         None => read_model(choice),
     }
 }

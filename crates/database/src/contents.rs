@@ -4,7 +4,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
 use crate::layout::{ALIGNMENT, Header, KNOWN_FLAGS, Sealed, Trailer, UNFINISHED, VERSION};
-use crate::{Cause, MAGIC, Model};
+use crate::{Cause, Model};
 
 /// What is committed in one file.
 pub(crate) struct Contents {
@@ -43,7 +43,7 @@ pub(crate) fn read_header(input: &mut (impl Read + Seek)) -> Result<Header, Caus
     input.take(expected).read_to_end(&mut bytes)?;
     // Asked after the header is read, since a writer lengthens the file before it changes that.
     let found = input.seek(SeekFrom::End(0))?;
-    if !bytes.starts_with(&MAGIC) {
+    if !bytes.starts_with(&embedsim_structure::DATABASE_MAGIC) {
         return Err(Cause::NotADatabase);
     }
     if found < expected {

@@ -45,18 +45,21 @@ pub enum Drafted {
 }
 
 /// What an interrupted run left in a draft.
-#[derive(Default)]
-pub struct Saved(Option<(Database, NameIndex)>);
+pub struct Saved {
+    entries: Option<(Database, NameIndex)>,
+    /// How many it had that are of no use, being of another model or form.
+    pub dropped: usize,
+}
 
 impl Saved {
     /// The number of entries.
     pub fn count(&self) -> usize {
-        self.0.as_ref().map_or(0, |(database, _)| database.len())
+        self.entries.as_ref().map_or(0, |(database, _)| database.len())
     }
 
     /// The entry that was packed from this very chain, if there is one and it is undamaged.
     pub fn find(&self, chain: &Chain) -> Option<Drafted> {
-        let (database, names) = self.0.as_ref()?;
+        let (database, names) = self.entries.as_ref()?;
         let index = names.find(database, &chain.name).ok()??;
         let entry = database.entry(index).ok()?;
         let is_good =
@@ -74,16 +77,16 @@ impl Draft {
     /// Goes on with the draft that is there, if it has this model and form and can be read, or starts one.
     /// It is saved at the end of a segment, at most once in five seconds.
     pub fn resume(lock: WriteLock, model: &Model, form: Form) -> Result<(Self, Saved)> {
-        let earlier = read(&lock)
-            .ok()
-            .filter(|(header, _)| (header.model_id, header.form()) == (model.id, form));
+        let mut earlier = read(&lock).ok();
+        let unfit =
+            earlier.take_if(|(header, _)| (header.model_id, header.form()) != (model.id, form));
+        let dropped = unfit.map_or(0, |(_, database)| database.len());
         let indexed = earlier.and_then(|(header, database)| {
             let names = NameIndex::new(&database).ok()?;
-            Some((header, Saved(Some((database, names)))))
+            Some((header, Some((database, names))))
         });
-        let (header, saved) =
-            indexed.unwrap_or_else(|| (Header::new(model, form), Saved::default()));
-        Ok((Self::start(lock, model, header, Some(Instant::now()))?, saved))
+        let (header, entries) = indexed.unwrap_or_else(|| (Header::new(model, form), None));
+        Ok((Self::start(lock, model, header, Some(Instant::now()))?, Saved { entries, dropped }))
     }
 
     fn start(

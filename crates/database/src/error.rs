@@ -24,7 +24,7 @@ pub enum Cause {
     /// The system could not open, map or write the file.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// The file does not start with [`MAGIC`](crate::MAGIC).
+    /// The file does not start with [`embedsim_structure::DATABASE_MAGIC`].
     #[error("not an embedsim database")]
     NotADatabase,
     /// The format version, or a feature flag, is unknown to this program.

@@ -4,9 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use embedsim_structure::DATABASE_MAGIC;
 
-/// The first bytes of every database.
-pub const MAGIC: [u8; 8] = *b"EMBEDSDB";
 pub(crate) const VERSION: u32 = 1;
 
 /// The header's flag of a draft, whose committed entries are not yet all of the database's.
@@ -90,8 +89,13 @@ impl Header {
     /// That of a database with nothing committed.
     pub fn new(model: &Model, form: Form) -> Self {
         let flags = if form == Form::Compact { COMPACT } else { 0 };
-        let mut header =
-            Self { magic: MAGIC, version: VERSION, flags, model_id: model.id, ..Self::zeroed() };
+        let mut header = Self {
+            magic: DATABASE_MAGIC,
+            version: VERSION,
+            flags,
+            model_id: model.id,
+            ..Self::zeroed()
+        };
         let name = &model.name[..model.name.floor_char_boundary(header.model_name.len())];
         header.model_name[..name.len()].copy_from_slice(name.as_bytes());
         header.model_name_length = name.len() as u32;

@@ -67,7 +67,7 @@ pub use draft::{Draft, Drafted, Saved};
 pub use entry::Entry;
 pub use error::{Cause, Error, Result};
 pub use files::FileIndex;
-pub use layout::{Form, MAGIC, Model, Part, PartVector, ResidueVector, WholeVector};
+pub use layout::{Form, Model, Part, PartVector, ResidueVector, WholeVector};
 pub use lock::WriteLock;
 pub use names::NameIndex;
 pub use packed::{Embedding, PackedEntry, pack};

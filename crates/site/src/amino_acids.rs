@@ -1,9 +1,6 @@
 //! Which amino acids may stand at a position of a site, and the evidence that each gives.
 
-const LETTERS: &[u8; 20] = b"ARNDCQEGHILKMFPSTWYV";
-/// The number of kinds of residue: the standard ones, then all the others as one.
-pub const KINDS: usize = LETTERS.len() + 1;
-const OTHER: usize = LETTERS.len();
+use embedsim_structure::substitution::{KINDS, OTHER, blosum62, is_standard, kind};
 
 /// The share of each in proteins of known structure, in per cent.
 const PERCENTAGES: [f32; 20] = [
@@ -11,52 +8,7 @@ const PERCENTAGES: [f32; 20] = [
     7.0,
 ];
 
-/// Henikoff and Henikoff's BLOSUM62, in half bits: the lower triangle, in the order of [`LETTERS`].
-#[rustfmt::skip]
-const BLOSUM62: [&[i8]; 20] = [
-    &[ 4],
-    &[-1,  5],
-    &[-2,  0,  6],
-    &[-2, -2,  1,  6],
-    &[ 0, -3, -3, -3,  9],
-    &[-1,  1,  0,  0, -3,  5],
-    &[-1,  0,  0,  2, -4,  2,  5],
-    &[ 0, -2,  0, -1, -3, -2, -2,  6],
-    &[-2,  0,  1, -1, -3,  0,  0, -2,  8],
-    &[-1, -3, -3, -3, -1, -3, -3, -4, -3,  4],
-    &[-1, -2, -3, -4, -1, -2, -3, -4, -3,  2,  4],
-    &[-1,  2,  0, -1, -3,  1,  1, -2, -1, -3, -2,  5],
-    &[-1, -1, -2, -3, -1,  0, -2, -3, -2,  1,  2, -1,  5],
-    &[-2, -3, -3, -3, -2, -3, -3, -3, -1,  0,  0, -3,  0,  6],
-    &[-1, -2, -2, -1, -3, -1, -1, -2, -2, -3, -3, -1, -2, -4,  7],
-    &[ 1, -1,  1,  0, -1,  0,  0,  0, -1, -2, -2,  0, -1, -2, -1,  4],
-    &[ 0, -1,  0, -1, -1, -1, -1, -2, -2, -1, -1, -1, -1, -2, -1,  1,  5],
-    &[-3, -3, -4, -4, -2, -2, -3, -2, -2, -3, -2, -3, -1,  1, -4, -3, -2, 11],
-    &[-2, -2, -2, -3, -2, -1, -2, -3,  2, -1, -1, -2, -1,  3, -3, -2, -2,  2,  7],
-    &[ 0, -3, -3, -3, -1, -2, -2, -3, -3,  3,  1, -2,  1, -1, -2, -2,  0, -3, -1,  4],
-];
 const NATS_PER_HALF_BIT: f32 = std::f32::consts::LN_2 / 2.0;
-
-/// The kind of a residue by its letter, below [`KINDS`].
-pub fn kind(letter: u8) -> usize {
-    const KIND_OF: [u8; 256] = {
-        let (mut kinds, mut kind) = ([OTHER as u8; 256], 0);
-        while kind < LETTERS.len() {
-            kinds[LETTERS[kind] as usize] = kind as u8;
-            kind += 1;
-        }
-        // Selenocysteine and pyrrolysine have their groups where cysteine and lysine do.
-        kinds[b'U' as usize] = kinds[b'C' as usize];
-        kinds[b'O' as usize] = kinds[b'K' as usize];
-        kinds
-    };
-    KIND_OF[usize::from(letter)].into()
-}
-
-/// Whether a letter says which amino acid it is.
-pub fn is_standard(letter: u8) -> bool {
-    kind(letter) != OTHER
-}
 
 /// What may stand at a position, besides the amino acid that the query has there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,10 +80,7 @@ impl Allowed {
 
 fn substitution_log_odds(letter: u8) -> [f32; KINDS] {
     let own = kind(letter);
-    std::array::from_fn(|other| {
-        let row = BLOSUM62.get(own.max(other));
-        row.map_or(0.0, |row| f32::from(row[own.min(other)]) * NATS_PER_HALF_BIT)
-    })
+    std::array::from_fn(|other| blosum62(own, other).map_or(0.0, f32::from) * NATS_PER_HALF_BIT)
 }
 
 #[cfg(test)]
@@ -150,7 +99,7 @@ mod tests {
             assert!((sum - 1.0).abs() < 1e-4, "{code}: {sum}");
         }
         // BLOSUM62 is rounded, and was counted on proteins with more cysteine.
-        for &letter in LETTERS {
+        for &letter in embedsim_structure::substitution::LETTERS {
             let sum = total(substitution_log_odds(letter));
             assert!((sum - 1.0).abs() < 0.2, "{}: {sum}", char::from(letter));
         }

@@ -1,9 +1,9 @@
 //! Decoys to measure chance with: random sites, and scrambled targets.
 
-use embedsim_structure::Chain;
+use embedsim_structure::substitution::is_standard;
+use embedsim_structure::{Chain, squared_distance};
 
-use crate::amino_acids::is_standard;
-use crate::matching::{Target, squared_distance};
+use crate::matching::Target;
 use crate::{Residue, Site};
 
 /// Residues of a site that are at most this far apart in their chain keep that spacing.

@@ -3,8 +3,8 @@
 use embedsim_align::{Transform, fit_weighted, superpose};
 use embedsim_core::{Protein, residue_cosine};
 use embedsim_structure::Point;
+use embedsim_structure::substitution::kind;
 
-use crate::amino_acids::kind;
 use crate::matching::Target;
 use crate::{Residue, Site};
 

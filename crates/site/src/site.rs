@@ -2,10 +2,11 @@
 
 use embedsim_align::ResidueVector;
 use embedsim_core::Protein;
-use embedsim_structure::{Chain, Group, Point, ResidueId};
+use embedsim_structure::substitution::KINDS;
+use embedsim_structure::{Chain, Group, Point, ResidueId, squared_distance};
 
-use crate::amino_acids::{KINDS, Rule};
-use crate::matching::{outward, squared_distance};
+use crate::amino_acids::Rule;
+use crate::matching::outward;
 use crate::residue_list::label;
 
 /// A residue of a site or of a hit.

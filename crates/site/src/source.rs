@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use embedsim_core::{Collection, Complex, Inputs, Observer, is_same_file};
 use embedsim_encoder::Model;
-use embedsim_structure::{Chain, Group, Point, Structure, printable};
+use embedsim_structure::substitution::is_standard;
+use embedsim_structure::{Chain, Group, Point, Structure, printable, squared_distance};
 
-use crate::amino_acids::{Allowed, Rule, is_standard};
-use crate::matching::{Target, squared_distance};
+use crate::amino_acids::{Allowed, Rule};
+use crate::matching::Target;
 use crate::residue_list::{self, Listed, label};
 use crate::{Error, Residue, Result, Site};
 

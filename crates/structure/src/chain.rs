@@ -8,6 +8,13 @@ use std::str::FromStr;
 /// A position in ångströms.
 pub type Point = [f32; 3];
 
+/// In square ångströms.
+#[inline(always)]
+pub fn squared_distance(one: Point, other: Point) -> f32 {
+    let [x, y, z] = [one[0] - other[0], one[1] - other[1], one[2] - other[2]];
+    x * x + y * y + z * z
+}
+
 /// A residue's number and insertion code, as the file's author gave them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ResidueId {

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::data::{Corpus, LabelTable};
-use crate::logistic::{Case, regress};
+use crate::regression::{Case, regress};
 use crate::sequences::SequenceFitter;
 use crate::{Error, Recipe, Result};
 
@@ -143,6 +143,7 @@ fn calibrate(table: &Table, queries: &[Query]) -> Result<(Confidence, String)> {
     let fit = |is_right: fn(&Outcome) -> bool| {
         let cases = outcomes.iter().flatten().flatten().map(|outcome| Case {
             features: outcome.features.map(f64::from),
+            offset: 0.0,
             outcome: is_right(outcome),
             weight: outcome.share,
         });

@@ -9,7 +9,7 @@ use crate::classify::TableMaker;
 use crate::data::{Corpus, Hierarchy};
 use crate::learning::State;
 use crate::sequences::SequenceFitter;
-use crate::validation::Validator;
+use crate::validation::{Validator, fold_centres};
 use crate::whitening::{by_relatives, by_views};
 use crate::{Recipe, Result};
 
@@ -74,7 +74,14 @@ impl<'a> Exporter<'a> {
             lines.push(fitter.fit(&mut model, observer)?);
         }
         if let Some(validator) = &self.validator {
-            lines.extend(validator.calibrate(&mut model, self.fitter.as_ref(), observer)?);
+            let centres = self.hierarchy.map(|groups| fold_centres(&model, self.corpus, groups));
+            let centres = centres.transpose()?.unwrap_or_default();
+            lines.extend(validator.calibrate(
+                &mut model,
+                &centres,
+                self.fitter.as_ref(),
+                observer,
+            )?);
         }
         if let Some(table_maker) = &self.table_maker {
             lines.extend(table_maker.attach(&mut model, self.fitter.as_ref(), observer)?);

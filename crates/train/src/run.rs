@@ -7,9 +7,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use embedsim_core::{MODEL_FILE, Observer, choose_model, is_built_in};
+use embedsim_core::{MODEL_FILE, Observer, built_in, choose_model};
 use embedsim_database::AtomicFile;
-use embedsim_encoder::Model;
+use embedsim_encoder::Weights;
 
 use crate::data::{Corpus, Hierarchy, LabelTable, LanguageFeatures};
 use crate::export::Exporter;
@@ -45,7 +45,7 @@ pub fn train(
     let read_table = |path: &PathBuf| LabelTable::read(&recipe.locate(path));
     let table = recipe.data.labels.as_ref().map(read_table).transpose()?;
     let start_from =
-        recipe.start_from.as_ref().map(|path| starting_model(recipe, path)).transpose()?;
+        recipe.start_from.as_ref().map(|path| starting_weights(recipe, path)).transpose()?;
 
     let corpus =
         Corpus::read(&recipe.locate(&recipe.data.structures), recipe.batch.shortest, observer)?;
@@ -109,15 +109,19 @@ fn share_done(schedule: &Schedule, progress: Progress, entries: usize) -> f64 {
         .fold(0.0, f64::max)
 }
 
-fn starting_model(recipe: &Recipe, path: &Path) -> Result<Model> {
-    let model = choose_model(&if is_built_in(path) { path.into() } else { recipe.locate(path) })?;
-    if model.info.architecture != recipe.model {
-        return Err(Error::file(
-            path,
-            format!("its sizes are not the recipe's: {:?}", model.info.architecture),
-        ));
+/// A checkpoint's are as training left them, and include those of the loss terms.
+fn starting_weights(recipe: &Recipe, path: &Path) -> Result<Weights> {
+    let place = if built_in(path).is_some() { path.into() } else { recipe.locate(path) };
+    let (sizes, weights) = if path.ends_with(Run::CHECKPOINT) {
+        State::weights_of(&place)?
+    } else {
+        let model = choose_model(&place)?;
+        (model.info.architecture, model.weights().clone())
+    };
+    if sizes != recipe.model {
+        return Err(Error::file(path, format!("its sizes are not the recipe's: {sizes:?}")));
     }
-    Ok(model)
+    Ok(weights)
 }
 
 fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
@@ -159,7 +163,7 @@ impl<'a> Run<'a> {
     fn open(
         problem: &'a Problem,
         folder: &'a Path,
-        start_from: Option<&Model>,
+        start_from: Option<&Weights>,
 
         observer: &'a dyn Observer,
     ) -> Result<Self> {
@@ -178,7 +182,7 @@ impl<'a> Run<'a> {
                 "it holds a model but no checkpoint to resume; train into another folder",
             ));
         } else {
-            State::new(problem, start_from.map(Model::weights))?
+            State::new(problem, start_from)?
         };
         let mut run = Self {
             problem,

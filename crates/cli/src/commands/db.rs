@@ -59,7 +59,7 @@ struct SubsetArgs {
     /// The names of the entries
     #[arg(value_name = "NAME", required_unless_present = "names")]
     entries: Vec<String>,
-    /// A file with a name on each line, or in the first of its tab-separated columns
+    /// A file with a name on each line, or in its first column
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
     /// Take all entries but those named

@@ -153,6 +153,8 @@ fn a_chain_too_short_to_score_gets_a_reason() {
         );
     }
     assert!(folder.expect(0, "search tiny.pdb examples").1.contains("tiny: too short"));
+    folder.write_joined("peptide.pdb", &[folder.chain(TRYPSIN).slice(0..10)]);
+    assert!(folder.expect(0, "search peptide.pdb examples").1.contains("too short to have a fold"));
 }
 
 #[test]

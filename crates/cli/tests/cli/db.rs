@@ -88,6 +88,10 @@ fn a_subset_has_the_named_entries_or_the_others() {
     folder.run("db subset all.db --names names.tsv -o some.db");
     assert!(folder.read("some.db") == folder.read("expected.db"));
 
+    folder.write("names.csv", "Name;Score\n1A0J_A;7,5\n\"d1lfma_\";3\n");
+    folder.run("db subset all.db --names names.csv -o some.db");
+    assert!(folder.read("some.db") == folder.read("expected.db"));
+
     folder.run("db subset all.db 1A0J_A d1lfma_ --exclude -o rest.db");
     assert_eq!(folder.names("rest.db").len(), 10);
     assert_eq!(folder.run("search examples some.db rest.db"), folder.run("search examples all.db"));
@@ -95,6 +99,20 @@ fn a_subset_has_the_named_entries_or_the_others() {
     folder.assert_refuses("db subset all.db 1A0J_A typo -o some.db", &["named typo", "1 chain"]);
     folder.assert_refuses("db subset all.db typo -o some.db", &["nothing was written"]);
     assert_eq!(folder.names("some.db"), ["1A0J_A"]);
+}
+
+#[test]
+fn our_own_table_names_a_subset_whatever_the_names() {
+    let folder = Folder::new();
+    for name in ["odd/=sum.pdb.gz", "odd/a,b.pdb.gz", "odd/query.pdb.gz"] {
+        folder.write(name, folder.read(CYTOCHROME));
+    }
+    folder.run("index examples odd -o all.db");
+    for columns in ["name", "name,residues"] {
+        folder.run(&format!("inspect odd --columns {columns} -o names.tsv"));
+        folder.run("db subset all.db --names names.tsv -o some.db");
+        assert_eq!(folder.names("some.db"), ["'=sum", "a,b", "query"]);
+    }
 }
 
 #[test]

@@ -80,6 +80,23 @@ fn a_run_that_is_paused_again_and_again_ends_with_the_same_weights() {
 }
 
 #[test]
+fn a_run_starts_from_the_checkpoint_of_one_with_other_labels_but_not_other_sizes() {
+    let folder = with_recipe("[losses.labels]\n[schedule]\nsteps = 2\n");
+    folder.run("train r.toml -o first");
+    let next = format!("start_from = 'first/checkpoint.safetensors'\n{}", folder.text("r.toml"));
+    folder.write(
+        "still.toml",
+        next.replace("steps = 2\n[losses", "steps = 1\nlearning_rate = 0\n[losses"),
+    );
+    folder.write_labels(["a", "a", "b"]);
+    folder.run("train still.toml -o second");
+    assert_eq!(identity(&folder, "second"), identity(&folder, "first"));
+
+    folder.write("wider.toml", next.replace("scalars = 32", "scalars = 48"));
+    folder.assert_refuses("train wider.toml", &["its sizes are not the recipe's"]);
+}
+
+#[test]
 fn a_loss_that_is_not_finite_stops_the_run() {
     let folder = with_recipe("learning_rate = 1e6\n[losses.labels]\n[schedule]\nsteps = 20\n");
     folder.assert_refuses("train r.toml", &["not finite at step"]);

@@ -4,7 +4,7 @@ mod ranker;
 mod significance;
 
 use embedsim_encoder::Model;
-pub use ranker::Ranker;
+pub use ranker::{Breadth, Ranker};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 pub use significance::Significance;
 

@@ -1,72 +1,63 @@
-//! A small network that makes alignment scores comparable across queries.
+//! A fitted correction that makes alignment scores comparable across queries.
 
-use candle_core::{Device, Result, Tensor};
-use embedsim_encoder::{WeightSpec, Weights};
-use embedsim_tensor::{LANES, linear, silu};
 use serde::{Deserialize, Serialize};
 
-use crate::Evidence;
+use crate::{Direction, Evidence};
 
-const HIDDEN: usize = 32;
 /// The correction multiplies or divides a strength by at most `e` to this power.
-const LARGEST_CORRECTION: f64 = 1.2;
+const LARGEST_CORRECTION: f32 = 1.2;
 /// Around this strength the correction fades out. Stronger hits are all true, so validation says
 /// nothing about their order, and the plain formula puts the closest first.
 const CERTAIN_STRENGTH: f32 = 120.0;
 
-/// Turns [`Evidence`] into a score.
+/// Turns [`Evidence`] into a score. It is linear, since validation has too few superfamilies to
+/// teach a network anything that holds for others.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ranker {
-    layers: [Vec<f32>; 2],
+    /// Judges each chain on its own.
+    pub breadth: Breadth,
+    /// Of each of [`Breadth::features`], in the logarithm of the correction.
+    pub weights: [f32; Ranker::FEATURES],
+}
+
+/// How many of the training folds a chain's vector leans towards, as a linear function of it.
+///
+/// Training sets the members of large folds apart from all else. Their relatives match them
+/// strongly, so a weak match with such a chain says less than it would with another.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Breadth {
+    /// One for each number of a pooled vector, or none if training had no labels.
+    pub slopes: Vec<f32>,
+    /// With the slopes, it gives a mean of 0 and a deviation of 1 over the validation targets.
+    pub intercept: f32,
+}
+
+impl Breadth {
+    /// All that a ranker weighs: the evidence, the breadths of the query and the target, and a 1.
+    pub fn features(&self, evidence: &Evidence, pair: [&Direction; 2]) -> [f32; Ranker::FEATURES] {
+        let mut features = [1.0; Ranker::FEATURES];
+        let (measures, breadths) = features.split_at_mut(Evidence::FEATURES);
+        measures.copy_from_slice(&evidence.features);
+        for (breadth, direction) in breadths.iter_mut().zip(pair) {
+            *breadth = (dot(&self.slopes, direction) + self.intercept).clamp(-3.0, 3.0);
+        }
+        features
+    }
 }
 
 impl Ranker {
-    /// Its two layers. Only the first output of the second is used.
-    pub fn specs() -> [WeightSpec; 2] {
-        [
-            WeightSpec::affine("ranker.in", Evidence::FEATURES, HIDDEN),
-            WeightSpec::affine("ranker.out", HIDDEN, LANES),
-        ]
-    }
+    /// The number of weights.
+    pub const FEATURES: usize = Evidence::FEATURES + 3;
 
-    /// From the matrices that [`specs`](Self::specs) names.
-    pub fn new(weights: &Weights) -> Self {
-        Self { layers: Self::specs().map(|spec| weights[&spec.name].values.clone()) }
+    /// The score of an alignment of two chains with these pooled vectors.
+    pub fn score(&self, evidence: &Evidence, pair: [&Direction; 2]) -> f32 {
+        let wanted = dot(&self.weights, &self.breadth.features(evidence, pair));
+        let correction = LARGEST_CORRECTION * (wanted / LARGEST_CORRECTION).tanh();
+        let faded = correction / (1.0 + (evidence.strength / CERTAIN_STRENGTH).powi(3));
+        evidence.ceiling.min(evidence.strength * faded.exp())
     }
+}
 
-    /// The logarithm of what each strength is multiplied by, for layers that may be in training.
-    pub fn log_corrections([first, second]: [&Tensor; 2], evidence: &[Evidence]) -> Result<Tensor> {
-        let features: Vec<_> = evidence.iter().map(|evidence| evidence.features).collect();
-        let features = Tensor::from_vec(
-            features.into_flattened(),
-            (evidence.len(), Evidence::FEATURES),
-            &Device::Cpu,
-        )?;
-        let outputs =
-            linear(&silu(&linear(&features, first)?)?, second)?.narrow(1, 0, 1)?.squeeze(1)?;
-        let fading = evidence
-            .iter()
-            .map(|evidence| (1.0 + (evidence.strength / CERTAIN_STRENGTH).powi(3)).recip());
-        (outputs.tanh()? * LARGEST_CORRECTION)? * Tensor::from_iter(fading, &Device::Cpu)?
-    }
-
-    /// The score of each alignment.
-    pub fn scores(&self, evidence: &[Evidence]) -> Result<Vec<f32>> {
-        if evidence.is_empty() {
-            return Ok(Vec::new());
-        }
-        let specs = Self::specs();
-        let [first, second] = [0, 1].map(|layer| {
-            Tensor::new(&self.layers[layer][..], &Device::Cpu)?.reshape(specs[layer].shape())
-        });
-        let corrections: Vec<f32> =
-            Self::log_corrections([&first?, &second?], evidence)?.to_vec1()?;
-        Ok(evidence
-            .iter()
-            .zip(corrections)
-            .map(|(evidence, correction)| {
-                evidence.ceiling.min(evidence.strength * correction.exp())
-            })
-            .collect())
-    }
+fn dot(one: &[f32], other: &[f32]) -> f32 {
+    one.iter().zip(other).map(|(one, other)| one * other).sum()
 }

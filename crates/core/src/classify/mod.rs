@@ -68,28 +68,32 @@ impl<'a> Domain<'a> {
 pub struct Classifier<'a> {
     embedder: Embedder<'a>,
     table: Table,
+    confidence: Confidence,
+    /// Only if there are sequences among the inputs.
+    sequence_confidence: Option<SequenceConfidence>,
 }
 
 impl<'a> Classifier<'a> {
     /// Fails if the model has no table, or lacks what any sequences among the inputs need.
     pub fn new(embedder: Embedder<'a>, inputs: &Inputs, observer: &dyn Observer) -> Result<Self> {
-        let table = Table::of(embedder.model)?;
-        if inputs.has_sequences() {
-            SequenceConfidence::of(embedder.model)?;
-            embedder.prepare(inputs, observer)?;
-        }
-        Ok(Self { embedder, table })
+        let model = embedder.model;
+        let (table, confidence) = (Table::of(model)?, Confidence::of(model)?);
+        let sequence_confidence =
+            inputs.has_sequences().then(|| SequenceConfidence::of(model)).transpose()?;
+        embedder.prepare(inputs, observer)?;
+        Ok(Self { embedder, table, confidence, sequence_confidence })
     }
 
-    /// The domains of a chain that is not empty, by their first residues. There is at least one.
+    /// The domains of one of the inputs' chains, by their first residues. There is at least one.
     pub fn classify(&self, chain: &Chain, observer: &dyn Observer) -> Result<Vec<Domain<'_>>> {
         let model = self.embedder.model;
         let (subject, confidence) = if chain.has_coordinates() {
-            (Subject::Structure(model, trace(chain)), Confidence::of(model)?)
+            (Subject::Structure(model, trace(chain)), &self.confidence)
         } else {
             let (language_model, projection) = self.embedder.load(observer)?;
             let features = projection.read(language_model.residue_features(&chain.sequence)?)?;
-            (Subject::Sequence(projection, features), SequenceConfidence::of(model)?.0)
+            let confidence = self.sequence_confidence.as_ref().expect("the inputs have sequences");
+            (Subject::Sequence(projection, features), &confidence.0)
         };
         let pieces = Splitter { table: &self.table, scale: confidence.scale }.split(&subject)?;
         Ok(pieces.into_iter().map(|piece| confidence.judge(piece)).collect())

@@ -6,7 +6,7 @@ use embedsim_align::{
     Alignment, ChainPair, ComplexAlignment, Point, Subunit, align_complexes, lddt, paired_points,
     superpose,
 };
-use embedsim_structure::Chain;
+use embedsim_structure::{Chain, squared_distance};
 
 use super::Complex;
 use crate::comparison::once;
@@ -191,10 +191,7 @@ fn near_any<'a>(chain: &[Point], others: impl Iterator<Item = &'a Point>) -> Vec
         .filter(|other| bounds.iter().zip(*other).all(|(range, value)| range.contains(value)))
         .collect();
     let is_near = |point: &Point| {
-        in_reach.iter().any(|other| {
-            point.iter().zip(*other).map(|(a, b)| (a - b).powi(2)).sum::<f32>()
-                < INTERFACE_DISTANCE.powi(2)
-        })
+        in_reach.iter().any(|other| squared_distance(*point, **other) < INTERFACE_DISTANCE.powi(2))
     };
     chain.iter().map(is_near).collect()
 }

@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use embedsim_database::{Database, Draft, Drafted, WriteLock};
+use embedsim_database::{Database, Draft, Drafted, NameIndex, WriteLock};
+use embedsim_structure::is_name_heading;
 
 use super::{lock, open_union};
 use crate::{Error, Observer, Result, is_same_file};
-
-/// What may stand above a column of names that was cut from one of our tables.
-const HEADINGS: [&str; 5] = ["name", "query", "target", "representative", "member"];
 
 /// Writes the union of some databases, as a search would see it, and returns how many entries it
 /// has. `output` may be one of them. It is compact only if all are.
@@ -43,19 +41,22 @@ pub fn subset(
     let lock = lock(output, observer)?;
     let database = open_union(&[path], observer)?;
     let (Subset::Only(names) | Subset::Without(names)) = choice;
-    let mut unseen: HashSet<_> = names.iter().map(String::as_str).collect();
-    let mut chosen = Vec::new();
-    for index in 0..database.len() {
-        if unseen.remove(database.name(index)?) == matches!(choice, Subset::Only(_)) {
-            chosen.push(index);
+    let known = NameIndex::new(&database)?;
+    let (mut is_named, mut reported) = (vec![false; database.len()], HashSet::new());
+    for (line, name) in names.iter().enumerate() {
+        // Our tables put a quote before a name that looks like a formula.
+        let unguarded = name.strip_prefix('\'').unwrap_or(name);
+        match known.find(&database, name)?.or(known.find(&database, unguarded)?) {
+            Some(index) => is_named[index] = true,
+            None if line == 0 && is_name_heading(name) || !reported.insert(name) => {}
+            None => {
+                observer.failure(&Error::NoSuchEntry { path: path.to_owned(), name: name.clone() })
+            }
         }
     }
-    if let Some(heading) = names.first().filter(|first| HEADINGS.contains(&first.as_str())) {
-        unseen.remove(heading.as_str());
-    }
-    for name in names.iter().filter(|name| unseen.remove(name.as_str())) {
-        observer.failure(&Error::NoSuchEntry { path: path.to_owned(), name: name.clone() });
-    }
+    let wants_named = matches!(choice, Subset::Only(_));
+    let chosen: Vec<_> =
+        (0..database.len()).filter(|&index| is_named[index] == wants_named).collect();
     if chosen.is_empty() {
         return Err(Error::EmptySubset(path.to_owned()));
     }

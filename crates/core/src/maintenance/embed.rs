@@ -90,6 +90,12 @@ fn draft(
     if saved.count() > 0 {
         observer.notice(&format_args!("resuming, with {} chains embedded", saved.count()));
     }
+    if saved.dropped > 0 {
+        observer.notice(&format_args!(
+            "starting again: an interrupted run embedded {} chains, but for another model or form",
+            saved.dropped
+        ));
+    }
     let prepare = |mut found: Found| {
         if is_present(&found.chain)? {
             return Ok(None);

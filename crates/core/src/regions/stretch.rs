@@ -72,12 +72,10 @@ impl<'a> Stretch<'a> {
     /// shared domain to any chance match beside it.
     fn weigh(&self, scored: &Scored, ranking: &Ranking) -> Result<f32> {
         let [query, target] = &self.chains;
-        let cosine = cosine(
-            query.direction_around(scored.alignment.query_span())?,
-            target.direction_around(scored.alignment.target_span())?,
-        );
-        let evidence = Evidence::new(&query.side(), &target.side(), scored, cosine);
-        Ok(ranking.ranker.scores(&[evidence])?[0])
+        let one = query.direction_around(scored.alignment.query_span())?;
+        let other = target.direction_around(scored.alignment.target_span())?;
+        let evidence = Evidence::new(&query.side(), &target.side(), scored, cosine(one, other));
+        Ok(ranking.ranker.score(&evidence, [&one, &other]))
     }
 
     /// Largest first.

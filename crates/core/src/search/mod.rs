@@ -26,6 +26,8 @@ pub type Near = (usize, f32);
 
 /// For each thread, the candidates that are aligned before all but the best hits are dropped.
 const ROUND: usize = 512;
+/// Hardly any query with fewer residues than this is significant, even against itself.
+const SMALLEST_FOLD: usize = 30;
 
 /// How hits are found and ranked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +164,7 @@ impl<'a> Search<'a, '_> {
 
     fn align(&self, progress: &mut Progress<'a>, candidates: &[Near]) -> Result<()> {
         let Progress { query, best, has_refusals } = progress;
-        let (ranking, name) = (self.ranking(*query)?, query.name()?);
+        let (ranking, name, direction) = (self.ranking(*query)?, query.name()?, query.direction()?);
         if TooShort::check(query.residues()?).is_err() {
             return Ok(());
         }
@@ -180,13 +182,13 @@ impl<'a> Search<'a, '_> {
                 self.observer.notice(&format_args!("{name} and {target}: {reason}"));
                 *has_refusals = true;
             }
-            let evidence: Vec<_> = found.iter().map(|found| found.evidence).collect();
-            let scored = ranking.ranker.scores(&evidence)?.into_iter().zip(found);
-            let kept = scored.filter(|(score, _)| is_enough(*score));
-            best.extend(
-                kept.map(|(score, found)| (score, found.target, found.alignment)),
-                self.targets,
-            )?;
+            let mut kept = Vec::new();
+            for Match { target, alignment, evidence } in found {
+                let pair = [&direction, &self.targets.protein(target).direction()?];
+                let score = ranking.ranker.score(&evidence, pair);
+                kept.extend(is_enough(score).then_some((score, target, alignment)));
+            }
+            best.extend(kept.into_iter(), self.targets)?;
         }
         Ok(())
     }
@@ -198,6 +200,11 @@ impl<'a> Search<'a, '_> {
             self.observer.notice(&format_args!("{name}: {cause}"));
         } else if best.is_empty() && !has_refusals {
             self.targets.filter.report_no_hit(name, self.options.max_evalue, self.observer);
+            if query.has_coordinates() && query.residues()? < SMALLEST_FOLD {
+                self.observer.notice(&format_args!(
+                    "{name} is too short to have a fold; `embedsim site` searches for small pieces"
+                ));
+            }
         }
         let keeps_alignment =
             self.comparer.method == Method::Embedding || self.options.max_copies.get() > 1;

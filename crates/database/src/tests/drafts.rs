@@ -70,7 +70,8 @@ fn what_has_changed_or_is_damaged_since_is_not_resumed() {
     for (model, form) in [(Model { id: [1; 16], ..model() }, Form::Full), (model(), Form::Compact)]
     {
         draft(lock(&path), &samples(0..4)).0.save().unwrap();
-        assert_eq!(Draft::resume(lock(&path), &model, form).unwrap().1.count(), 0);
+        let (_, saved) = Draft::resume(lock(&path), &model, form).unwrap();
+        assert_eq!((saved.count(), saved.dropped), (0, 4));
     }
 }
 

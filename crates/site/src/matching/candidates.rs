@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use embedsim_align::ResidueVector;
 use embedsim_core::{Complex, Protein};
+use embedsim_structure::substitution::kind;
 use embedsim_structure::{Chain, Point};
 use embedsim_tensor::lanes::{load, store};
 use embedsim_tensor::{LANES, Matrix, MatrixBuf, Precision};
@@ -12,7 +13,6 @@ use fearless_simd::{dispatch, prelude::*};
 use super::points::{Block, NOWHERE, blocks, outward};
 use super::score::{ALPHAS, NEUTRAL_COSINE, PER_COSINE, UNLIKE_SURROUNDINGS};
 use super::{Pair, Probe};
-use crate::amino_acids::kind;
 
 /// A chain that is searched.
 #[derive(Clone)]

@@ -12,7 +12,7 @@ mod score;
 mod seeds;
 
 pub use candidates::{Candidates, Target};
-pub use points::{outward, squared_distance};
+pub use points::outward;
 pub use probe::Probe;
 use refine::{Match, Pair};
 

@@ -1,6 +1,6 @@
 //! Points laid out to be measured sixteen at a time.
 
-use embedsim_structure::Point;
+use embedsim_structure::{Point, squared_distance};
 use embedsim_tensor::LANES;
 use fearless_simd::{f32x16, prelude::*};
 
@@ -8,12 +8,6 @@ use fearless_simd::{f32x16, prelude::*};
 pub const BOND: f32 = 4.2;
 /// Out of reach of every real point.
 pub const NOWHERE: Point = [1e9; 3];
-
-#[inline(always)]
-pub fn squared_distance(one: Point, other: Point) -> f32 {
-    let [x, y, z] = [one[0] - other[0], one[1] - other[1], one[2] - other[2]];
-    x * x + y * y + z * z
-}
 
 /// The unit vector from the middle of a C-alpha's two neighbours through it, which is about the way
 /// its side chain points. The ends of a chain and of its breaks have none.

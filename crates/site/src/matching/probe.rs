@@ -1,14 +1,14 @@
 //! A site, laid out to be matched many times.
 
 use embedsim_align::ResidueVector;
-use embedsim_structure::Point;
+use embedsim_structure::substitution::KINDS;
+use embedsim_structure::{Point, squared_distance};
 use embedsim_tensor::{LANES, MatrixBuf};
 
+use super::Atoms;
 use super::points::BOND;
 use super::score::{COST_OF_MISSING_ALL, IMPLIED_BY_NEIGHBOUR};
-use super::{Atoms, squared_distance};
 use crate::Site;
-use crate::amino_acids::KINDS;
 
 pub struct Probe {
     pub alphas: Vec<Point>,

@@ -1,12 +1,12 @@
 //! Grows a seed into a match, by superposing and pairing in turn.
 
 use embedsim_align::{Transform, fit_weighted};
-use embedsim_structure::Point;
+use embedsim_structure::{Point, squared_distance};
 use fearless_simd::{dispatch, prelude::*};
 
 use super::points::{set_lanes, squared_distances};
 use super::score::{ALPHAS, GROUPS, LEAST_EVIDENCE, facing, together};
-use super::{Atoms, Candidates, Probe, squared_distance};
+use super::{Atoms, Candidates, Probe};
 use crate::source::LARGEST_MOTIF;
 
 const MOST_ROUNDS: usize = 6;

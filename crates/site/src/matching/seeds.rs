@@ -6,13 +6,13 @@
 
 use std::ops::Range;
 
-use embedsim_structure::Point;
+use embedsim_structure::{Point, squared_distance};
 use embedsim_tensor::LANES;
 use embedsim_tensor::lanes::load;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 use super::points::{Block, blocks, set_lanes, squared_distances};
-use super::{Atoms, Candidates, Pair, Probe, squared_distance};
+use super::{Atoms, Candidates, Pair, Probe};
 
 /// A seed of this many pairs fixes the superposition well enough.
 const SEED_SIZE: usize = 5;

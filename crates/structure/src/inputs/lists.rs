@@ -8,6 +8,12 @@ use crate::compression;
 use crate::error::{Cause, Error, Fault};
 use crate::formats::lines::of_usual_length_and_number;
 
+const SEPARATORS: [char; 3] = ['\t', ',', ';'];
+/// What may stand above a column of inputs. A missing folder is hardly ever called so.
+const INPUT_HEADINGS: [&str; 6] = ["path", "file", "filepath", "filename", "pdbpath", "pdbfile"];
+/// What may stand above a column of names, as in our own tables.
+const NAME_HEADINGS: [&str; 5] = ["name", "query", "target", "representative", "member"];
+
 /// The lines that say something, trimmed, with their numbers.
 pub(super) fn lines(bytes: &[u8]) -> Vec<(usize, String)> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
@@ -23,24 +29,58 @@ pub(super) fn lines(bytes: &[u8]) -> Vec<(usize, String)> {
     telling.map(|(number, line)| (number, line.to_owned())).collect()
 }
 
-/// The lines of the file at `path`, as [`lines`] gives them.
+/// The lines of the file at `path`, as [`lines`] gives them. There is at least one.
 pub(super) fn read_lines(path: &Path) -> Result<Vec<(usize, String)>, Error> {
     let content = compression::read_file(path).map_err(Fault::from);
     let read = content.and_then(|content| of_usual_length_and_number(&content).map(lines));
+    let read =
+        read.and_then(|lines| if lines.is_empty() { Err(Cause::Empty.into()) } else { Ok(lines) });
     read.map_err(|fault| fault.in_file(path.to_string_lossy()))
 }
 
 /// Whether `content` is text, and names something that exists early on.
 pub(super) fn is_list(list: &Path, content: &[u8]) -> bool {
     const OPENING_BYTES: usize = 1 << 16;
-    let opening = lines(&content[..content.len().min(OPENING_BYTES)]);
+    let opening = input_lines(list, &content[..content.len().min(OPENING_BYTES)]);
     opening.iter().all(|(_, line)| !line.contains('\0'))
         && opening.iter().any(|(_, line)| locate_line(list, line) != Err(Cause::NotFound))
 }
 
+/// The [`lines`] of a list, less any header. If that puts the inputs after the first column, a line
+/// is cut down to its one path.
+pub(super) fn input_lines(list: &Path, content: &[u8]) -> Vec<(usize, String)> {
+    let mut lines = lines(content);
+    let is_heading = |cell: &&str| {
+        let word = cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        INPUT_HEADINGS.contains(&word.as_str()) && locate_entry(list, unquoted(cell)).is_err()
+    };
+    let header = lines.first().map_or(Vec::new(), |(_, line)| cells_between(line, &SEPARATORS));
+    let is_data = header.iter().any(|cell| is_like_a_path(cell));
+    let Some(column) = header.iter().position(is_heading).filter(|_| !is_data) else {
+        return lines;
+    };
+    let columns = header.len();
+    lines.remove(0);
+    for (_, line) in &mut lines {
+        let mut cells = cells_between(line, &SEPARATORS);
+        // pandas gives its column of row numbers no heading.
+        let is_numbered = cells.len() > columns && cells[0].parse::<u64>().is_ok();
+        cells.retain(|cell| is_like_a_path(cell));
+        if let ([path], true) = (&cells[..], column > 0 || is_numbered) {
+            *line = (*path).to_owned();
+        }
+    }
+    lines
+}
+
+/// Whether it has a folder or an extension; a date or a number has neither.
+pub(super) fn is_like_a_path(cell: &str) -> bool {
+    let mut after_marks = cell.split(['.', '/', '\\']).skip(1);
+    after_marks.any(|part| part.starts_with(char::is_alphabetic))
+}
+
 /// The input on a line of `list`: all of the line, or else its first cell.
 pub(super) fn locate_line(list: &Path, line: &str) -> Result<(Location, Option<Selection>), Cause> {
-    const SEPARATORS: [char; 3] = ['\t', ',', ';'];
     let whole = locate_entry(list, unquoted(line));
     // A path may have a separator in it, but a selector that has one has taken in the next cell.
     let is_clean = |(_, selection): &(Location, Option<Selection>)| {
@@ -111,21 +151,34 @@ fn cells_between<'a>(line: &'a str, separators: &[char]) -> Vec<&'a str> {
     splits.find(|cells| cells.len() > 1).unwrap_or_else(|| vec![line])
 }
 
-/// Reads a file with a name on each line, or in the first of its tab-separated columns.
+/// Whether a word may stand above a column of names.
+pub fn is_name_heading(word: &str) -> bool {
+    NAME_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(word))
+}
+
+/// Reads a file with a name on each line, or in its first column. Names may hold commas and
+/// semicolons, so those separate columns only under a header.
 ///
-/// Blank lines and `#` comments are ignored.
+/// Blank lines and `#` comments are ignored, and an empty file is an error.
 pub fn read_names(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
-    let first = |line: &str| unquoted(line.split('\t').next().unwrap_or(line).trim()).to_owned();
-    Ok(read_lines(path.as_ref())?.iter().map(|(_, line)| first(line)).collect())
+    let lines = read_lines(path.as_ref())?;
+    let first = |line: &str, separator: char| {
+        // Between tabs a lone quote is text, as in the tables that we write.
+        let cell = match separator {
+            '\t' => line.split('\t').next().unwrap_or(line),
+            _ => cells_between(line, &[separator])[0],
+        };
+        unquoted(cell.trim()).to_owned()
+    };
+    let ends_heading = |&separator: &char| is_name_heading(&first(&lines[0].1, separator));
+    let separator = SEPARATORS.into_iter().find(ends_heading).unwrap_or('\t');
+    Ok(lines.iter().map(|(_, line)| first(line, separator)).collect())
 }
 
 /// Reads the cells of each line of a table, with the line's number. Blank lines and `#` comments
 /// are ignored, and an empty table is an error.
 pub fn read_rows(path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
     let lines = read_lines(path)?;
-    if lines.is_empty() {
-        return Err(Cause::Empty.in_file(path.to_string_lossy()));
-    }
     // Between tabs a lone quote is text, as in the tables that we write.
     let row = |line: &str| -> Vec<String> {
         if line.contains('\t') {

@@ -20,11 +20,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub use self::lists::{read_names, read_rows};
+pub use self::lists::{is_name_heading, read_names, read_rows};
 use self::naming::Names;
 pub use self::notice::Notice;
 pub use self::pairs::{Pairs, read_pairs};
 use self::remote::Downloader;
+pub use self::resolve::DATABASE_MAGIC;
 use self::resolve::{Found, Resolver};
 pub use self::selection::Selection;
 pub use self::sequences::SequenceInput;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::lists::{beside, cells, locate_line, read_lines};
+use super::lists::{beside, cells, is_like_a_path, locate_line, read_lines};
 use crate::error::{Cause, Error};
 
 /// What a file of pairs holds.
@@ -24,9 +24,7 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
     let path = path.as_ref();
     let file = path.to_string_lossy();
     let lines = read_lines(path)?;
-    if lines.is_empty() {
-        return Err(Cause::Empty.in_file(file));
-    }
+
     let input_columns = |(_, line): &(usize, String)| -> Vec<usize> {
         let cells = cells(line).into_iter().enumerate();
         let inputs = cells.filter(|(_, cell)| locate_line(path, cell) != Err(Cause::NotFound));
@@ -65,10 +63,4 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
 fn puts_target_first(header: &str) -> bool {
     let column = |name| cells(header).iter().position(|cell| cell.eq_ignore_ascii_case(name));
     column("target").zip(column("query")).is_some_and(|(target, query)| target < query)
-}
-
-/// Whether it has a folder or an extension; a date or a number has neither.
-fn is_like_a_path(cell: &str) -> bool {
-    let mut after_marks = cell.split(['.', '/', '\\']).skip(1);
-    after_marks.any(|part| part.starts_with(char::is_alphabetic))
 }

@@ -18,8 +18,8 @@ use crate::formats::lines::of_usual_length_and_number;
 use crate::mmseqs::{self, Store};
 use crate::{compression, formats};
 
-/// The bytes that every embedsim database starts with.
-const DATABASE_MAGIC: &[u8] = b"EMBEDSDB";
+/// The first bytes of every embedsim database.
+pub const DATABASE_MAGIC: [u8; 8] = *b"EMBEDSDB";
 
 /// A structure file, an archive or another tool's database, and what is wanted of it.
 #[derive(Debug, Default)]
@@ -132,7 +132,7 @@ impl Resolver {
         // A pipe can be read only once.
         if metadata.is_file() {
             let head = compression::head(File::open(path)?)?;
-            if head.starts_with(DATABASE_MAGIC) {
+            if head.starts_with(&DATABASE_MAGIC) {
                 self.add_database(path, selection);
                 return Ok(());
             }
@@ -238,7 +238,7 @@ impl Resolver {
             self.found.failures.push(fault.in_file(list.to_string_lossy()));
             return Ok(());
         }
-        for (number, line) in lists::lines(content) {
+        for (number, line) in lists::input_lines(list, content) {
             match lists::locate_line(list, &line) {
                 Ok((location, own)) => self.add(location, &own.or(selection.clone()), false),
                 Err(cause) => self.found.failures.push(Error {

@@ -1,6 +1,6 @@
 //! Tells the copies of a biological assembly from the models of an ensemble, which files store alike.
 
-use crate::chain::{Chain, Point};
+use crate::chain::{Chain, Point, squared_distance};
 
 /// The C-alphas of a model that are looked at.
 const SAMPLES: usize = 64;
@@ -19,9 +19,7 @@ pub fn are_copies(chains: &[Chain]) -> bool {
 fn overlap(one: &[Chain], other: &[Chain]) -> bool {
     let step = points(one).count().div_ceil(SAMPLES).max(1);
     let clashes = |point: &&Point| {
-        points(other).any(|other| {
-            point.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum::<f32>() < CLASH * CLASH
-        })
+        points(other).any(|other| squared_distance(**point, *other) < CLASH * CLASH)
     };
     let samples = points(one).step_by(step);
     samples.clone().filter(clashes).count() * RAREST_CLASH > samples.count()

@@ -122,6 +122,25 @@ fn a_list_may_have_more_columns_but_not_more_inputs() {
 }
 
 #[test]
+fn under_a_header_the_inputs_may_be_in_any_column() {
+    let folder = Folder::new();
+    for name in ["a.pdb", "b,c.pdb", "kinases/d.pdb"] {
+        folder.write(name, peptide('A'));
+    }
+    for text in [
+        "Path\na.pdb\nb,c.pdb\n",
+        ",label,file_name\n0,kinases,a.pdb\n1,c.37.1,\"b,c.pdb\"\n",
+        "\"file\"\t\"score\"\na.pdb\t0.5\nb,c.pdb\t1\n",
+    ] {
+        folder.write("list.csv", text);
+        let outcome = folder.read(&["list.csv"]);
+        assert!(outcome.names() == ["a", "b,c"] && outcome.failures.is_empty(), "{outcome:?}");
+    }
+    folder.write("list.txt", "structures\na.pdb\n");
+    assert_eq!(folder.read(&["list.txt"]).failures.len(), 1, "a missing folder is no header");
+}
+
+#[test]
 fn other_files_are_not_taken_for_lists() {
     let folder = Folder::new();
     folder.write("a.pdb", peptide('A'));

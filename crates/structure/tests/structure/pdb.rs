@@ -64,6 +64,16 @@ fn residues_that_all_have_one_number_stay_apart() {
 }
 
 #[test]
+fn a_residue_without_its_c_alpha_is_given_no_position() {
+    let c_alphas = [(" CA  ALA A   1", 0.0), (" CA  GLY A   3", 7.6), (" CA  LYS A   4", 11.4)];
+    let [first, third, fourth] = c_alphas.map(|(site, x)| atom(site, x));
+    let second = atom(" N   SER A   2", 2.4) + &atom(" C   SER A   2", 4.9);
+    let text = [first, second, third, fourth].concat();
+    assert_chains(&text, &["A 1-4 AGK"]);
+    assert!(read(text)[0].coordinates.iter().map(|point| point[0]).eq([0.0, 7.6, 11.4]));
+}
+
+#[test]
 fn only_the_first_conformer_counts() {
     let sites = [
         "BALA A   1",

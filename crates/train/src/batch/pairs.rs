@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use embedsim_align::tm_align;
+use embedsim_structure::squared_distance;
 
 use crate::data::Corpus;
 
@@ -48,9 +49,7 @@ fn align(corpus: &Corpus, entries: [usize; 2]) -> Option<Matches> {
     let aligned = tm_align(first, second, None).ok()?;
     let best = if first.len() < second.len() { aligned.by_query } else { aligned.by_target };
     let is_close = |&&(one, other): &&(usize, usize)| {
-        let moved = best.transform.apply(second[other]);
-        (0..3).map(|axis| (moved[axis] - first[one][axis]).powi(2)).sum::<f32>()
-            < FARTHEST_MATCH.powi(2)
+        squared_distance(best.transform.apply(second[other]), first[one]) < FARTHEST_MATCH.powi(2)
     };
     let close = aligned.alignment.pairs().iter().filter(is_close);
     (best.score >= LOWEST_TM_SCORE)

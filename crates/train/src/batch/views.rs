@@ -1,6 +1,7 @@
 //! The paper's views: large and small subgraphs of one chain, each turned, flipped and shaken.
 
 use embedsim_encoder::{Point, Trace};
+use embedsim_structure::squared_distance;
 use rand::Rng;
 
 use super::augment::{bend, shake, turn_and_flip};
@@ -77,9 +78,7 @@ fn subgraph(points: &[Point], count: usize, is_spatial: bool, random: &mut Rando
     }
     let centre = points[random.random_range(0..points.len())];
     let mut residues: Vec<_> = (0..points.len()).collect();
-    residues.sort_by_cached_key(|&residue| {
-        (0..3).map(|axis| (points[residue][axis] - centre[axis]).powi(2)).sum::<f32>().to_bits()
-    });
+    residues.sort_by_cached_key(|&residue| squared_distance(points[residue], centre).to_bits());
     residues.truncate(count);
     residues.sort_unstable();
     residues

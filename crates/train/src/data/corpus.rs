@@ -3,8 +3,8 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use embedsim_core::{Inputs, Models, Observer};
-use embedsim_encoder::{Point, Trace};
+use embedsim_core::{Direction, Inputs, Models, Observer};
+use embedsim_encoder::{Model, Point, Trace};
 use memmap2::Mmap;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -67,6 +67,13 @@ impl Corpus {
         let Entry { offset, residues, .. } = self.entries[index];
         let (coordinates, rest) = self.bytes[offset..].split_at(residues * size_of::<Point>());
         Trace { coordinates: bytemuck::cast_slice(coordinates), sequence: &rest[..residues] }
+    }
+
+    /// The pooled vector of a whole entry.
+    pub fn embed(&self, index: usize, model: &Model) -> Result<Direction> {
+        let trace = self.trace(index);
+        let whole = 0..trace.sequence.len();
+        Ok(model.embed(trace, &[whole])?.pooled[0])
     }
 
     /// Adds every chain to a hash.

@@ -6,7 +6,8 @@ use std::path::Path;
 use candle_core::Device;
 use embedsim_database::AtomicFile;
 use embedsim_encoder::{
-    AMINO_ACID_FEATURES, Attachments, INPUT, WeightSpec, Weights, read_weights, write_weights,
+    AMINO_ACID_FEATURES, Architecture, Attachments, INPUT, WeightSpec, Weights, read_weights,
+    write_weights,
 };
 use embedsim_tensor::MatrixBuf;
 use rand::Rng;
@@ -56,7 +57,9 @@ impl State {
         let mut random = random_stream(problem.recipe.seed, u64::MAX);
         let mut weights = Weights::new();
         problem.build(&mut |spec| {
-            let known = given.and_then(|given| given.get(&spec.name)).cloned();
+            // A loss term's weights do not fit if they were learned from other labels.
+            let fits = |matrix: &&MatrixBuf| (matrix.view().height(), matrix.width) == spec.shape();
+            let known = given.and_then(|given| given.get(&spec.name)).filter(fits).cloned();
             let matrix = known.unwrap_or_else(|| random_weights(&spec, &mut random));
             weights.insert(spec.name, matrix.clone());
             matrix.into_tensor(&Device::Cpu)
@@ -80,9 +83,7 @@ impl State {
 
     /// Reads a checkpoint, unless it belongs to another problem.
     pub fn resume(problem: &Problem, path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
-        let (header, all, _): (Header, _, _) =
-            read_weights(&bytes).map_err(|error| Error::file(path, error))?;
+        let (header, state) = Self::read(path)?;
         // Compared as text: a number may read back as another type than it was written from.
         let is_changed = |key: &String, value: &serde_json::Value| {
             header.settings.get(key).map(ToString::to_string) != Some(value.to_string())
@@ -94,6 +95,20 @@ impl State {
             );
             return Err(Error::file(path, cause));
         }
+        Ok(state)
+    }
+
+    /// The network's sizes and all the weights of any problem's checkpoint.
+    pub fn weights_of(path: &Path) -> Result<(Architecture, Weights)> {
+        let (mut header, state) = Self::read(path)?;
+        let sizes = serde_json::from_value(header.settings.remove("model").unwrap_or_default());
+        Ok((sizes.map_err(|error| Error::file(path, error))?, state.weights))
+    }
+
+    fn read(path: &Path) -> Result<(Header, Self)> {
+        let bytes = std::fs::read(path).map_err(|error| Error::file(path, error))?;
+        let (header, all, _): (Header, _, _) =
+            read_weights(&bytes).map_err(|error| Error::file(path, error))?;
         let [weights, momenta, squares, teacher] = PREFIXES.map(|prefix| {
             all.iter()
                 .filter_map(|(name, matrix)| {
@@ -101,7 +116,8 @@ impl State {
                 })
                 .collect()
         });
-        Ok(Self { progress: header.progress, weights, momenta, squares, teacher })
+        let progress = header.progress;
+        Ok((header, Self { progress, weights, momenta, squares, teacher }))
     }
 
     pub fn save(&self, problem: &Problem, path: &Path) -> Result<()> {

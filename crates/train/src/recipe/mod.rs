@@ -24,7 +24,7 @@ pub struct Recipe {
     pub name: String,
     #[serde(default)]
     pub(crate) seed: u64,
-    /// A model whose weights to start from.
+    /// A model or a checkpoint whose weights to start from.
     pub(crate) start_from: Option<PathBuf>,
     /// Whether the model's vectors are whitened.
     #[serde(default)]
@@ -153,7 +153,7 @@ pub struct Validation {
 
 impl Default for Validation {
     fn default() -> Self {
-        Self { sets: Vec::new(), steps: None, candidates: 0.04 }
+        Self { sets: Vec::new(), steps: None, candidates: 0.03 }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Judges a model on labelled queries that it was not trained on, and fits to it what search needs.
 
+mod breadth;
 mod ranker;
 mod searched;
 mod sensitivity;
@@ -7,8 +8,9 @@ mod sequences;
 mod significance;
 mod truth;
 
+pub use breadth::fold_centres;
 use embedsim_core::calibration::{Cutoff, Fitted, Ranking};
-use embedsim_core::{Collection, Inputs, Models, Observer};
+use embedsim_core::{Collection, Direction, Inputs, Models, Observer};
 use embedsim_encoder::Model;
 use searched::{Searched, Set};
 use truth::Truth;
@@ -51,6 +53,7 @@ impl<'a> Validator<'a> {
     pub fn calibrate(
         &self,
         model: &mut Model,
+        fold_centres: &[Direction],
         fitter: Option<&SequenceFitter>,
         observer: &dyn Observer,
     ) -> Result<Vec<String>> {
@@ -77,12 +80,12 @@ impl<'a> Validator<'a> {
         let candidate_bar = sets[0].candidate_bar(self.settings.candidates)?;
         let searched =
             sets.iter().map(|set| Searched::new(set, candidate_bar)).collect::<Result<Vec<_>>>()?;
-        let Some(ranker) = ranker::fit(&searched)? else {
+        let breadth = breadth::fit(fold_centres, &searched[0].targets);
+        let Some(ranker) = ranker::fit(&searched, &breadth) else {
             lines.push(GLOBAL_ONLY.into());
             return Ok(lines);
         };
-        let scored =
-            searched.iter().map(|searched| searched.scores(&ranker)).collect::<Result<Vec<_>>>()?;
+        let scored: Vec<_> = searched.iter().map(|searched| searched.scores(&ranker)).collect();
         for (set, scores) in sets.iter().zip(&scored) {
             let candidates = scores.iter().map(Vec::len).sum::<usize>() / scores.len();
             lines.push(format!(
@@ -99,6 +102,7 @@ impl<'a> Validator<'a> {
             lines.extend(sequences::calibrate(
                 set,
                 self.settings.candidates,
+                &breadth,
                 fitter,
                 model,
                 observer,

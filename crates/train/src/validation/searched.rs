@@ -2,7 +2,8 @@
 
 use embedsim_core::calibration::Ranker;
 use embedsim_core::{
-    Collection, Evidence, Near, Protein, align_candidates, best_cosine, candidates, similarities,
+    Collection, Direction, Evidence, Near, Protein, align_candidates, best_cosine, candidates,
+    similarities,
 };
 use rayon::prelude::*;
 
@@ -42,8 +43,10 @@ impl Set<'_> {
 /// The alignments of each query with its candidates.
 pub struct Searched<'a> {
     pub truth: &'a Truth,
-    /// For each query: targets, and the evidence for each.
-    pub hits: Vec<(Vec<usize>, Vec<Evidence>)>,
+    /// For each query: targets, each with its evidence.
+    pub hits: Vec<Vec<(usize, Evidence)>>,
+    pub queries: Vec<Direction>,
+    pub targets: Vec<Direction>,
 }
 
 impl<'a> Searched<'a> {
@@ -68,17 +71,27 @@ impl<'a> Searched<'a> {
             let found =
                 align_candidates(set.queries.protein(query), &set.targets, targets, 1, |_| true)?
                     .found;
-            Ok(found.into_iter().map(|found| (found.target, found.evidence)).unzip())
+            Ok(found.into_iter().map(|found| (found.target, found.evidence)).collect())
         });
-        Ok(Self { truth: set.truth, hits: hits.collect::<Result<_>>()? })
+        let directions = |side: &Collection| {
+            side.proteins().map(Protein::direction).collect::<embedsim_core::Result<_>>()
+        };
+        let (queries, targets) = (directions(&set.queries)?, directions(&set.targets)?);
+        Ok(Self { truth: set.truth, hits: hits.collect::<Result<_>>()?, queries, targets })
     }
 
-    pub fn scores(&self, ranker: &Ranker) -> Result<Vec<Vec<Near>>> {
-        self.hits
-            .iter()
-            .map(|(targets, evidence)| {
-                Ok(targets.iter().copied().zip(ranker.scores(evidence)?).collect())
-            })
-            .collect()
+    /// The pooled vectors of a query and a target.
+    pub fn pair(&self, query: usize, target: usize) -> [&Direction; 2] {
+        [&self.queries[query], &self.targets[target]]
+    }
+
+    pub fn scores(&self, ranker: &Ranker) -> Vec<Vec<Near>> {
+        let of_query = |(query, hits): (usize, &Vec<_>)| {
+            let score = |(target, evidence): &(usize, Evidence)| {
+                (*target, ranker.score(evidence, self.pair(query, *target)))
+            };
+            hits.iter().map(score).collect()
+        };
+        self.hits.iter().enumerate().map(of_query).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Fits the statistics of searching by sequence, on the first set's queries without their coordinates.
 
 use embedsim_core::Observer;
-use embedsim_core::calibration::{Fitted, Ranking, SequenceRanking};
+use embedsim_core::calibration::{Breadth, Fitted, Ranking, SequenceRanking};
 use embedsim_encoder::{Model, Trace};
 use embedsim_structure::Chain;
 
@@ -12,13 +12,14 @@ use crate::sequences::SequenceFitter;
 
 /// A sequence has this many times a structure's candidates: its pooled vectors are less sure, and
 /// the language model costs more than the alignments.
-const MORE_CANDIDATES: f64 = 5.0;
+const MORE_CANDIDATES: f64 = 7.0;
 const GLOBAL_ONLY: &str = "sequences can search with --mode global only";
 
 /// `candidates` is the share of pairs that a search by structure aligns. Returns lines for the log.
 pub fn calibrate(
     set: Set,
     candidates: f64,
+    breadth: &Breadth,
     fitter: &SequenceFitter,
     model: &mut Model,
     observer: &dyn Observer,
@@ -38,11 +39,11 @@ pub fn calibrate(
 
     let candidate_bar = set.candidate_bar(MORE_CANDIDATES * candidates)?;
     let searched = [Searched::new(&set, candidate_bar)?];
-    let Some(ranker) = ranker::fit(&searched)? else {
+    let Some(ranker) = ranker::fit(&searched, breadth) else {
         lines.push(format!("{name} has too few unrelated pairs, so {GLOBAL_ONLY}"));
         return Ok(lines);
     };
-    let scores = searched[0].scores(&ranker)?;
+    let scores = searched[0].scores(&ranker);
     lines.push(format!(
         "{name} as sequences, aligned: {}",
         sensitivity::describe(set.truth, &scores)

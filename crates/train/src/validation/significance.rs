@@ -9,7 +9,7 @@ use super::passed_by;
 use super::searched::{Searched, Set};
 use super::truth::Relation;
 use crate::Result;
-use crate::logistic::{Case, regress};
+use crate::regression::{Case, regress};
 
 /// The curve's last point is at this many false hits: any fewer are too noisy to follow.
 const FEWEST: usize = 24;
@@ -30,7 +30,7 @@ pub fn fit(set: &Set, ranker: &Ranker, hits: &[Vec<Near>]) -> Result<Option<Sign
     let (truth, space) = (set.truth, set.targets.search_space() as f64);
     let mut false_hits = false_hit_curve(truth.unrelated_hits(hits), hits.len(), space);
     // Pairs that are no candidates reach low scores too, so those points come from a sample of all.
-    let sample = truth.unrelated_scores(&Searched::sample(set)?.scores(ranker)?);
+    let sample = truth.unrelated_scores(&Searched::sample(set)?.scores(ranker));
     let rate = |share: f64| (share * set.targets.len() as f64 / space).ln();
     false_hits.retain(|point| point[1] < rate(COMMON_SHARES[0] / 5.0));
     for share in COMMON_SHARES {
@@ -55,7 +55,7 @@ pub fn fit(set: &Set, ranker: &Ranker, hits: &[Vec<Near>]) -> Result<Option<Sign
             }
         }));
     }
-    let case = |(x, outcome)| Case { features: [x, 1.0], outcome, weight: 1.0 };
+    let case = |(x, outcome)| Case { features: [x, 1.0], offset: 0.0, outcome, weight: 1.0 };
     let [slope, intercept] = regress(&outcomes.into_iter().map(case).collect::<Vec<_>>(), 0.01);
     Ok((false_hits.len() >= 2).then_some(Significance {
         false_hits,

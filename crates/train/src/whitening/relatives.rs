@@ -24,11 +24,7 @@ pub fn by_relatives(
     corpus: &Corpus,
     hierarchy: &Hierarchy,
 ) -> Result<Option<Model>> {
-    let embed = |&entry: &usize| {
-        let trace = corpus.trace(entry);
-        let whole = 0..trace.sequence.len();
-        Ok(model.embed(trace, &[whole])?.pooled[0].map(f64::from))
-    };
+    let embed = |&entry: &usize| Ok(corpus.embed(entry, model)?.map(f64::from));
     let groups = hierarchy.levels[hierarchy.relatives_level()].members.par_iter();
     let groups = groups.map(|members| {
         members.iter().step_by(members.len().div_ceil(MEMBERS)).map(embed).collect()

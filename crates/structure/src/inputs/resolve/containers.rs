@@ -161,7 +161,7 @@ impl Resolver {
 /// Whether content starts as a structure does. What cannot be read may be one, and is reported later.
 fn may_be_structure(content: impl std::io::Read) -> bool {
     compression::head(content).map_or(true, |head| {
-        !head.starts_with(DATABASE_MAGIC)
+        !head.starts_with(&DATABASE_MAGIC)
             && !archive::is_archive(&head)
             && formats::is_structure(&head)
     })
