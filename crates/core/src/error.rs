@@ -24,6 +24,16 @@ pub enum Error {
         /// What it lacks.
         what: &'static str,
     },
+    /// What `train` fitted is not as this version writes it.
+    #[error(
+        "model `{model}` has its {what} in an unknown form; repeating its `embedsim train` fits it again"
+    )]
+    UnreadableFit {
+        /// Its name.
+        model: String,
+        /// What cannot be read.
+        what: &'static str,
+    },
     /// The model has no references to classify by.
     #[error("model `{model}` has no table of folds; train it with a [classify] section")]
     NoTable {

@@ -17,7 +17,7 @@ const SEQUENCE_COSINE_WEIGHT: f32 = 0.75;
 /// The measures of an alignment that a [`Ranker`](crate::calibration::Ranker) weighs.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
-    /// A score by a fixed formula, which the ranker corrects. A chain's highest is with itself.
+    /// A score by a fixed formula, which the ranker corrects.
     pub strength: f32,
     /// The most that the corrected score may be.
     pub ceiling: f32,

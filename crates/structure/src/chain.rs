@@ -93,10 +93,15 @@ impl Chain {
 
     /// The mean pLDDT from 0 to 100, if it is a prediction that states its confidence.
     pub fn mean_plddt(&self) -> Option<f32> {
+        self.mean_plddt_of(0..self.len())
+    }
+
+    /// The same of the residues at these positions.
+    pub fn mean_plddt_of(&self, positions: impl Iterator<Item = usize> + Clone) -> Option<f32> {
         self.has_plddt.then(|| {
             let scale = if self.b_factors.iter().all(|&value| value <= 1.0) { 100.0 } else { 1.0 };
-            let sum: f64 = self.b_factors.iter().map(|&value| f64::from(value)).sum();
-            (scale * sum / self.b_factors.len() as f64) as f32
+            let sum: f64 = positions.clone().map(|at| f64::from(self.b_factors[at])).sum();
+            (scale * sum / positions.count() as f64) as f32
         })
     }
 

@@ -51,7 +51,8 @@ pub fn train(
         Corpus::read(&recipe.locate(&recipe.data.structures), recipe.batch.shortest, observer)?;
     let names: Vec<_> = corpus.names().collect();
     let hierarchy = table
-        .map(|table| Hierarchy::for_training(&names, &table, &recipe.data.levels))
+        .as_ref()
+        .map(|table| Hierarchy::for_training(&names, table, &recipe.data.levels))
         .transpose()?;
     let exporter = Exporter::new(recipe, &corpus, hierarchy.as_ref(), folder, observer)?;
     let language = recipe.losses.language.as_ref().map(|settings| {
@@ -66,6 +67,7 @@ pub fn train(
     let problem = Problem::new(recipe, &corpus, hierarchy.as_ref(), language.as_ref());
     let mut run = Run::open(&problem, folder, start_from.as_ref(), observer)?;
     run.log(&describe(&corpus, hierarchy.as_ref()))?;
+    table.iter().flat_map(|table| table.left_out(&names)).try_for_each(|line| run.log(&line))?;
     let share_done = |progress| share_done(&recipe.schedule, progress, corpus.len());
     let validation_steps = recipe.validation.as_ref().and_then(|settings| settings.steps);
     // However short the time, each call takes a step, so that repeating it always ends.
@@ -130,17 +132,7 @@ fn describe(corpus: &Corpus, hierarchy: Option<&Hierarchy>) -> String {
         .levels
         .iter()
         .map(|level| format!("{} groups at depth {}", level.names.len(), level.depth));
-    let mut text = format!("{} chains in {}", corpus.len(), groups.collect::<Vec<_>>().join(", "));
-    let unlabelled: Vec<_> =
-        corpus.names().zip(&hierarchy.domains).filter(|(_, domains)| domains.is_empty()).collect();
-    if let [(example, _), ..] = unlabelled[..] {
-        _ = write!(
-            text,
-            "; {} have no label, or several, and are left out, such as `{example}`",
-            unlabelled.len()
-        );
-    }
-    text
+    format!("{} chains in {}", corpus.len(), groups.collect::<Vec<_>>().join(", "))
 }
 
 /// A run and its folder.

@@ -17,7 +17,7 @@ pub struct Args {
     /// The table's file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Columns, separated by commas; `first`, `last`, `score`, `file` and `chain` may be added
+    /// Columns, separated by commas; `first`, `last`, `score`, `plddt`, `file` and `chain` may be added
     #[arg(
         long,
         value_name = "NAMES",
@@ -52,6 +52,10 @@ const COLUMNS: &[Named<Value>] = &[
         row.domain.piece.segments.last().map(|span| row.chain.residue_ids[span.end - 1]).into()
     }),
     ("score", |row| Cell::float(row.domain.piece.nearest.score, 3)),
+    ("plddt", |row| {
+        let positions = row.domain.piece.segments.iter().cloned().flatten();
+        row.chain.mean_plddt_of(positions).map(|mean| Cell::float(mean, 1)).into()
+    }),
     ("file", |row| (&row.chain.file).into()),
     ("chain", |row| (&row.chain.id).into()),
 ];

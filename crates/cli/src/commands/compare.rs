@@ -109,6 +109,7 @@ fn compare_chains(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Resul
     let (count, pairs) = all_pairs(&lines, context);
     let (mut shown, mut unrelated, mut most_regions) =
         (Section::new(if args.local { "Regions" } else { "Pairs" }), 0, 0);
+    let mut has_two_states = false;
     table.write_all(
         pairs.map(|(&query, &target)| comparer.pair(query, target)),
         |pair| if args.local { pair.regions(args.evalue) } else { Ok(vec![pair]) },
@@ -116,6 +117,11 @@ fn compare_chains(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Resul
         |rows: Vec<Comparison>| {
             unrelated += usize::from(rows.is_empty());
             most_regions = most_regions.max(rows.len());
+            if let (false, None, Method::Tm, [pair]) =
+                (has_two_states, args.alignment, method, &rows[..])
+            {
+                has_two_states = is_out_of_register(pair)?;
+            }
             extras.offer(rows.get(args.region.get() - 1))?;
             shown.offer(rows);
             Ok(())
@@ -126,6 +132,9 @@ fn compare_chains(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Resul
             "no shared region with an E-value of {} or less in {unrelated} of {count} pairs; -e raises that limit",
             args.evalue
         ));
+    }
+    if has_two_states {
+        context.console.notice(&"two chains have one sequence but do not fit as rigid bodies, so not all residues meet themselves; --local finds the parts that move");
     }
     let (columns, is_terminal) = (table.columns.clone(), table.is_terminal);
     table.finish()?;
@@ -138,6 +147,19 @@ fn compare_chains(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Resul
         args.region
     );
     extras.write(shown, &columns, &model, context)
+}
+
+/// Whether two chains have one sequence, and yet many residues are not matched with themselves.
+fn is_out_of_register(pair: &Comparison) -> embedsim_core::Result<bool> {
+    if pair.query.residues()? != pair.target.residues()?
+        || pair.query.chain()?.sequence != pair.target.chain()?.sequence
+    {
+        return Ok(false);
+    }
+    Ok(pair
+        .aligned()?
+        .as_ref()
+        .is_ok_and(|aligned| 10 * aligned.identical() < 9 * aligned.query.sequence.len()))
 }
 
 fn compare_complexes(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Result<()> {

@@ -147,8 +147,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn subset(args: &SubsetArgs, context: &Context) -> Result<usize> {
     context.outputs.refuse_replacing(args.names.as_deref().into_iter())?;
-    let mut names = args.names.as_ref().map(read_names).transpose()?.unwrap_or_default();
-    names.extend_from_slice(&args.entries);
+    let mut names = args.names.as_deref().map(read_names).transpose()?.unwrap_or_default();
+    names.listed.extend_from_slice(&args.entries);
     let choice = if args.exclude { Subset::Without(&names) } else { Subset::Only(&names) };
     Ok(maintenance::subset(&args.database, choice, &args.output, context.console)?)
 }

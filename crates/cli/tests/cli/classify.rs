@@ -37,6 +37,24 @@ fn the_built_in_table_names_the_examples() {
 }
 
 #[test]
+fn each_domain_of_a_prediction_has_its_own_plddt() {
+    let folder = Folder::new();
+    let atoms = atom_lines('A', &[folder.chain(DEHYDROGENASE)]);
+    let rated = atoms.lines().enumerate().map(|(at, line)| {
+        line.replace("1.00  0.00", if at < 146 { "1.00 90.00" } else { "1.00 40.00" }) + "\n"
+    });
+    folder.write(
+        "model.pdb",
+        format!("TITLE     ALPHAFOLD MONOMER V2.0 PREDICTION FOR X\n{}", rated.collect::<String>()),
+    );
+    let rows = folder.rows(&format!("classify model.pdb {TRYPSIN} --columns name,plddt"));
+    let plddts: Vec<_> =
+        rows.iter().filter(|row| row["name"] == "model").map(|row| number(row, "plddt")).collect();
+    assert!(matches!(plddts[..], [85.0..=90.0, 40.0..=45.0]), "{rows:?}");
+    assert!(rows.iter().any(|row| row["plddt"] == "NA"));
+}
+
+#[test]
 fn a_chain_that_is_left_out_is_named_by_its_relatives() {
     let folder = with_table(&format!("leave_out = ['{TRYPSIN}']"));
     let rows = folder.rows(&format!("{CLASSIFY} {TRYPSIN}"));

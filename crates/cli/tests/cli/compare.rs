@@ -72,6 +72,8 @@ fn the_embedding_alignment_follows_a_hinge() {
         .iter_mut()
         .for_each(|point| *point = [150.0 - point[1], point[0], point[2]]);
     folder.write_joined("bent.pdb", &[bent]);
+    let notices = |target: &str| folder.expect(0, &format!("compare {DEHYDROGENASE} {target}")).1;
+    assert!(notices("bent.pdb").contains("--local") && notices(DEHYDROGENASE).is_empty());
     let row =
         folder.rows(&format!("compare {DEHYDROGENASE} bent.pdb --alignment embedding")).remove(0);
     assert!(

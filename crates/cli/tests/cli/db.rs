@@ -113,6 +113,18 @@ fn our_own_table_names_a_subset_whatever_the_names() {
         folder.run("db subset all.db --names names.tsv -o some.db");
         assert_eq!(folder.names("some.db"), ["'=sum", "a,b", "query"]);
     }
+    for (table, expected) in [
+        ("query\ttarget\na,b\tx\n", "a,b"),
+        ("query\tx\t0.5\n", "query"),
+        (",name\n0,query\n", "query"),
+    ] {
+        folder.write("names.tsv", table);
+        folder.run("db subset all.db --names names.tsv -o some.db");
+        assert_eq!(folder.names("some.db"), [expected], "{table}");
+    }
+    folder.write("names.csv", "query,target\n,1A0J_A\n");
+    folder.assert_refuses("db subset all.db --names names.csv -o some.db", &["line 2", "empty"]);
+    folder.assert_refuses("db subset all.db target --exclude -o some.db", &["named target"]);
 }
 
 #[test]

@@ -84,16 +84,41 @@ fn a_run_starts_from_the_checkpoint_of_one_with_other_labels_but_not_other_sizes
     let folder = with_recipe("[losses.labels]\n[schedule]\nsteps = 2\n");
     folder.run("train r.toml -o first");
     let next = format!("start_from = 'first/checkpoint.safetensors'\n{}", folder.text("r.toml"));
-    folder.write(
-        "still.toml",
-        next.replace("steps = 2\n[losses", "steps = 1\nlearning_rate = 0\n[losses"),
-    );
+    folder.write("still.toml", next.replace("[optimiser]", "[optimiser]\nlearning_rate = 0"));
     folder.write_labels(["a", "a", "b"]);
     folder.run("train still.toml -o second");
     assert_eq!(identity(&folder, "second"), identity(&folder, "first"));
 
     folder.write("wider.toml", next.replace("scalars = 32", "scalars = 48"));
     folder.assert_refuses("train wider.toml", &["its sizes are not the recipe's"]);
+}
+
+#[test]
+fn a_small_validation_set_is_enough_for_an_aligned_search() {
+    let folder = Folder::new();
+    let mut labels = String::new();
+    for (fold, example) in [TRYPSIN, CYTOCHROME, DEHYDROGENASE].into_iter().enumerate() {
+        let chain = folder.chain(example);
+        for start in 0..25 {
+            folder.write_joined(
+                &format!("set/{fold}-{start}.pdb"),
+                &[chain.slice(start..start + 70)],
+            );
+            labels += &format!("{fold}-{start}.pdb,{fold}\n");
+        }
+    }
+    folder.write("labels.csv", labels);
+    folder.write(
+        "r.toml",
+        "start_from = 'default'
+        data = { structures = 'set', labels = 'labels.csv' }
+        schedule.steps = 0
+        losses.labels = {}
+        validation.sets = [{ queries = 'set', targets = 'set' }]",
+    );
+    folder.run("train r.toml -o run");
+    let hits = folder.rows("search set/0-0.pdb set --model run -e 0.01");
+    assert!(hits.len() == 25 && hits.iter().all(|hit| hit["target"].starts_with("0-")), "{hits:?}");
 }
 
 #[test]
@@ -148,8 +173,8 @@ fn a_bad_recipe_or_table_is_refused_with_its_key_or_line() {
     let folder = with_recipe("[losses.labels]\n[schedule]\nsteps = 1\n");
     folder.write("labels.tsv", "1A0J_A\ta\n1A0J_A\tb\n");
     folder.assert_refuses("train r.toml", &["labels.tsv", "line 1", "line 2"]);
-    folder.write_labels(["a.1", "unknown", "b.1"]);
-    folder.assert_refuses("train r.toml", &["labels.tsv", "line 5", "`unknown`"]);
+    folder.write_labels(["a.1", "other", "b.1"]);
+    folder.assert_refuses("train r.toml", &["labels.tsv", "line 5", "`other`"]);
 }
 
 #[test]

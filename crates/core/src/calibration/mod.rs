@@ -17,12 +17,10 @@ pub trait Fitted: Serialize + DeserializeOwned {
 
     /// The model's own. A model without one refuses whatever needs it.
     fn of(model: &Model) -> Result<Self> {
-        let found =
-            model.info.fitted.get(Self::NAME).and_then(|value| Self::deserialize(value).ok());
-        found.ok_or_else(|| Error::NotCalibrated {
-            model: model.info.name.clone(),
-            what: Self::NAME,
-        })
+        let (name, what) = (|| model.info.name.clone(), Self::NAME);
+        let found = model.info.fitted.get(what);
+        let found = found.ok_or_else(|| Error::NotCalibrated { model: name(), what })?;
+        Self::deserialize(found).map_err(|_| Error::UnreadableFit { model: name(), what })
     }
 
     /// Gives it to a model.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use embedsim_database::{Database, Draft, Drafted, NameIndex, WriteLock};
-use embedsim_structure::is_name_heading;
+use embedsim_structure::NameList;
 
 use super::{lock, open_union};
 use crate::{Error, Observer, Result, is_same_file};
@@ -22,9 +22,9 @@ pub fn merge(paths: &[impl AsRef<Path>], output: &Path, observer: &dyn Observer)
 #[derive(Clone, Copy, Debug)]
 pub enum Subset<'a> {
     /// Those of these names.
-    Only(&'a [String]),
+    Only(&'a NameList),
     /// All others.
-    Without(&'a [String]),
+    Without(&'a NameList),
 }
 
 /// Writes some entries of a database, in its order, and returns how many. A name that it does not
@@ -42,13 +42,15 @@ pub fn subset(
     let database = open_union(&[path], observer)?;
     let (Subset::Only(names) | Subset::Without(names)) = choice;
     let known = NameIndex::new(&database)?;
-    let (mut is_named, mut reported) = (vec![false; database.len()], HashSet::new());
-    for (line, name) in names.iter().enumerate() {
+    let mut is_named = vec![false; database.len()];
+    // If no entry has the doubtful name, it was a heading.
+    let mut reported: HashSet<_> = names.doubtful.iter().collect();
+    for name in names.listed.iter().chain(&names.doubtful) {
         // Our tables put a quote before a name that looks like a formula.
         let unguarded = name.strip_prefix('\'').unwrap_or(name);
         match known.find(&database, name)?.or(known.find(&database, unguarded)?) {
             Some(index) => is_named[index] = true,
-            None if line == 0 && is_name_heading(name) || !reported.insert(name) => {}
+            None if !reported.insert(name) => {}
             None => {
                 observer.failure(&Error::NoSuchEntry { path: path.to_owned(), name: name.clone() })
             }

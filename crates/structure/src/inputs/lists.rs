@@ -1,42 +1,14 @@
-//! Text files that name inputs: lists of paths, and of names.
+//! Text files that list inputs.
 
 use std::path::Path;
 
 use super::Selection;
 use super::locate::{Location, locate};
-use crate::compression;
-use crate::error::{Cause, Error, Fault};
-use crate::formats::lines::of_usual_length_and_number;
+use super::table::{Line, SEPARATORS, cells_between, column, trimmed, unquoted, whole_lines};
+use crate::error::Cause;
 
-const SEPARATORS: [char; 3] = ['\t', ',', ';'];
 /// What may stand above a column of inputs. A missing folder is hardly ever called so.
 const INPUT_HEADINGS: [&str; 6] = ["path", "file", "filepath", "filename", "pdbpath", "pdbfile"];
-/// What may stand above a column of names, as in our own tables.
-const NAME_HEADINGS: [&str; 5] = ["name", "query", "target", "representative", "member"];
-
-/// The lines that say something, trimmed, with their numbers.
-pub(super) fn lines(bytes: &[u8]) -> Vec<(usize, String)> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    // Spreadsheets pad rows with empty cells.
-    let trimmed =
-        lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || ",;".contains(c)));
-    let telling = (1..).zip(trimmed).filter(|(_, line)| {
-        let is_blank = line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c));
-        // Excel's note of its separator, which has been trimmed off.
-        !is_blank && !line.starts_with('#') && *line != "sep="
-    });
-    telling.map(|(number, line)| (number, line.to_owned())).collect()
-}
-
-/// The lines of the file at `path`, as [`lines`] gives them. There is at least one.
-pub(super) fn read_lines(path: &Path) -> Result<Vec<(usize, String)>, Error> {
-    let content = compression::read_file(path).map_err(Fault::from);
-    let read = content.and_then(|content| of_usual_length_and_number(&content).map(lines));
-    let read =
-        read.and_then(|lines| if lines.is_empty() { Err(Cause::Empty.into()) } else { Ok(lines) });
-    read.map_err(|fault| fault.in_file(path.to_string_lossy()))
-}
 
 /// Whether `content` is text, and names something that exists early on.
 pub(super) fn is_list(list: &Path, content: &[u8]) -> bool {
@@ -46,31 +18,18 @@ pub(super) fn is_list(list: &Path, content: &[u8]) -> bool {
         && opening.iter().any(|(_, line)| locate_line(list, line) != Err(Cause::NotFound))
 }
 
-/// The [`lines`] of a list, less any header. If that puts the inputs after the first column, a line
-/// is cut down to its one path.
-pub(super) fn input_lines(list: &Path, content: &[u8]) -> Vec<(usize, String)> {
-    let mut lines = lines(content);
+/// The lines of a list or, if it has a header, the cells of its column of inputs.
+pub(super) fn input_lines(list: &Path, content: &[u8]) -> Vec<Line> {
     let is_heading = |cell: &&str| {
-        let word = cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        INPUT_HEADINGS.contains(&word.as_str()) && locate_entry(list, unquoted(cell)).is_err()
+        let word = cell.to_lowercase().replace([' ', '_', '-'], "");
+        INPUT_HEADINGS.contains(&word.as_str()) && locate_entry(list, cell).is_err()
     };
-    let header = lines.first().map_or(Vec::new(), |(_, line)| cells_between(line, &SEPARATORS));
-    let is_data = header.iter().any(|cell| is_like_a_path(cell));
-    let Some(column) = header.iter().position(is_heading).filter(|_| !is_data) else {
-        return lines;
+    let find = |header: &[&str]| {
+        let is_data = header.iter().any(|cell| is_like_a_path(cell));
+        header.iter().position(is_heading).filter(|_| !is_data)
     };
-    let columns = header.len();
-    lines.remove(0);
-    for (_, line) in &mut lines {
-        let mut cells = cells_between(line, &SEPARATORS);
-        // pandas gives its column of row numbers no heading.
-        let is_numbered = cells.len() > columns && cells[0].parse::<u64>().is_ok();
-        cells.retain(|cell| is_like_a_path(cell));
-        if let ([path], true) = (&cells[..], column > 0 || is_numbered) {
-            *line = (*path).to_owned();
-        }
-    }
-    lines
+    let lines = whole_lines(content);
+    column(&lines, find).unwrap_or_else(|| trimmed(lines))
 }
 
 /// Whether it has a folder or an extension; a date or a number has neither.
@@ -81,6 +40,9 @@ pub(super) fn is_like_a_path(cell: &str) -> bool {
 
 /// The input on a line of `list`: all of the line, or else its first cell.
 pub(super) fn locate_line(list: &Path, line: &str) -> Result<(Location, Option<Selection>), Cause> {
+    if line.is_empty() {
+        return Err(Cause::Malformed("the column of inputs is empty here".into()));
+    }
     let whole = locate_entry(list, unquoted(line));
     // A path may have a separator in it, but a selector that has one has taken in the next cell.
     let is_clean = |(_, selection): &(Location, Option<Selection>)| {
@@ -111,11 +73,6 @@ fn locate_entry(list: &Path, entry: &str) -> Result<(Location, Option<Selection>
     locate(Path::new(&beside(list, entry)))
 }
 
-fn unquoted(text: &str) -> &str {
-    let inside = |quote| text.strip_prefix(quote)?.strip_suffix(quote);
-    ['"', '\''].into_iter().find_map(inside).unwrap_or(text)
-}
-
 /// `entry` as it stands, or joined to the folder of `list` if it only exists there.
 pub(super) fn beside(list: &Path, entry: &str) -> String {
     let exists = |spec: &Path| locate(spec) != Err(Cause::NotFound);
@@ -126,68 +83,6 @@ pub(super) fn beside(list: &Path, entry: &str) -> String {
         return joined.to_string_lossy().into_owned();
     }
     entry.to_owned()
-}
-
-/// The cells of a line, split at the first kind of separator that it has outside quotes.
-pub(super) fn cells(line: &str) -> Vec<&str> {
-    cells_between(line, &['\t', ',', ';', ' '])
-}
-
-fn cells_between<'a>(line: &'a str, separators: &[char]) -> Vec<&'a str> {
-    let split = |separator: char| {
-        let (mut quote, mut at_start) = (None, true);
-        let cells = line.split(move |c: char| {
-            match quote {
-                Some(open) if c == open => quote = None,
-                None if at_start && (c == '"' || c == '\'') => quote = Some(c),
-                _ => {}
-            }
-            at_start = c.is_whitespace() || c == ',' || c == ';';
-            quote.is_none() && c == separator
-        });
-        cells.map(|cell| unquoted(cell.trim())).filter(|cell| !cell.is_empty()).collect::<Vec<_>>()
-    };
-    let mut splits = separators.iter().copied().map(split);
-    splits.find(|cells| cells.len() > 1).unwrap_or_else(|| vec![line])
-}
-
-/// Whether a word may stand above a column of names.
-pub fn is_name_heading(word: &str) -> bool {
-    NAME_HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(word))
-}
-
-/// Reads a file with a name on each line, or in its first column. Names may hold commas and
-/// semicolons, so those separate columns only under a header.
-///
-/// Blank lines and `#` comments are ignored, and an empty file is an error.
-pub fn read_names(path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
-    let lines = read_lines(path.as_ref())?;
-    let first = |line: &str, separator: char| {
-        // Between tabs a lone quote is text, as in the tables that we write.
-        let cell = match separator {
-            '\t' => line.split('\t').next().unwrap_or(line),
-            _ => cells_between(line, &[separator])[0],
-        };
-        unquoted(cell.trim()).to_owned()
-    };
-    let ends_heading = |&separator: &char| is_name_heading(&first(&lines[0].1, separator));
-    let separator = SEPARATORS.into_iter().find(ends_heading).unwrap_or('\t');
-    Ok(lines.iter().map(|(_, line)| first(line, separator)).collect())
-}
-
-/// Reads the cells of each line of a table, with the line's number. Blank lines and `#` comments
-/// are ignored, and an empty table is an error.
-pub fn read_rows(path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
-    let lines = read_lines(path)?;
-    // Between tabs a lone quote is text, as in the tables that we write.
-    let row = |line: &str| -> Vec<String> {
-        if line.contains('\t') {
-            line.split('\t').map(|cell| unquoted(cell.trim()).into()).collect()
-        } else {
-            cells(line).into_iter().map(String::from).collect()
-        }
-    };
-    Ok(lines.iter().map(|(number, line)| (*number, row(line))).collect())
 }
 
 #[cfg(test)]

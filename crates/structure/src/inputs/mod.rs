@@ -14,13 +14,13 @@ mod resolve;
 mod selection;
 mod sequences;
 mod stores;
+mod table;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub use self::lists::{is_name_heading, read_names, read_rows};
 use self::naming::Names;
 pub use self::notice::Notice;
 pub use self::pairs::{Pairs, read_pairs};
@@ -29,6 +29,7 @@ pub use self::resolve::DATABASE_MAGIC;
 use self::resolve::{Found, Resolver};
 pub use self::selection::Selection;
 pub use self::sequences::SequenceInput;
+pub use self::table::{NameList, read_names, read_rows};
 use crate::chain::Chain;
 use crate::error::{Cause, Error};
 use crate::mmseqs::Store;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::lists::{beside, cells, is_like_a_path, locate_line, read_lines};
+use super::lists::{beside, is_like_a_path, locate_line};
+use super::table::{cells, read_whole_lines, trimmed};
 use crate::error::{Cause, Error};
 
 /// What a file of pairs holds.
@@ -23,7 +24,7 @@ pub struct Pairs {
 pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
     let path = path.as_ref();
     let file = path.to_string_lossy();
-    let lines = read_lines(path)?;
+    let lines = trimmed(read_whole_lines(path)?);
 
     let input_columns = |(_, line): &(usize, String)| -> Vec<usize> {
         let cells = cells(line).into_iter().enumerate();

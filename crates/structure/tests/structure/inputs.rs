@@ -136,6 +136,13 @@ fn under_a_header_the_inputs_may_be_in_any_column() {
         let outcome = folder.read(&["list.csv"]);
         assert!(outcome.names() == ["a", "b,c"] && outcome.failures.is_empty(), "{outcome:?}");
     }
+    folder.write(
+        "list.csv",
+        "label,path,template\nx,kinases,a.pdb\nkinases,,a.pdb\nkinases,gone,E.coli\n",
+    );
+    let outcome = folder.read(&["list.csv"]);
+    assert!(outcome.names() == ["d"] && outcome.failures.len() == 2, "{outcome:?}");
+
     folder.write("list.txt", "structures\na.pdb\n");
     assert_eq!(folder.read(&["list.txt"]).failures.len(), 1, "a missing folder is no header");
 }

@@ -30,6 +30,11 @@ impl Columns {
         Some(Self::Named { name, label, count: cells.len() })
     }
 
+    /// Whether a column is neither the names' nor the labels'.
+    pub fn ignores(&self, column: usize) -> bool {
+        matches!(*self, Self::Named { name, label, .. } if column != name && column != label)
+    }
+
     /// Where spaces separate the cells, an empty one leaves no trace, and shifts those after it.
     pub fn read(&self, cells: &[String], is_spaced: bool) -> Option<(String, Label)> {
         let cell = |at: usize| cells.get(at).filter(|cell| !cell.is_empty()).cloned();

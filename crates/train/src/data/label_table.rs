@@ -1,21 +1,27 @@
 //! A table of entry names and labels, as people save it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+
+use embedsim_structure::without_format;
 
 use super::hierarchy::Labels;
 use super::label_columns::{Columns, Label};
 use crate::{Error, Result};
 
-/// What programs write in place of a missing value.
-const MISSING: [&str; 8] = ["NA", "N/A", "#N/A", "NULL", "None", "nan", "NaN", "-"];
+/// What people and programs write in place of a missing value.
+const MISSING: [&str; 9] = ["na", "n/a", "#n/a", "null", "none", "nan", "unknown", "-", "?"];
 
 /// Labels by entry name.
 pub struct LabelTable {
     pub path: PathBuf,
-    /// Each name's rows: their lines and labels.
-    rows: HashMap<String, Vec<(u64, Label)>>,
+    rows: Rows,
+    /// The rows that give a structure file, by the name that it would give an entry.
+    by_file: Rows,
 }
+
+/// Each name's rows: their lines and labels.
+type Rows = HashMap<String, Vec<(u64, Label)>>;
 
 impl LabelTable {
     pub fn read(path: &Path) -> Result<Self> {
@@ -44,24 +50,35 @@ impl LabelTable {
         for record in reader.records() {
             let record = record.map_err(|error| Error::file(path, error))?;
             let line = record.position().map_or(0, csv::Position::line);
-            if record.iter().any(|cell| cell.contains('\n')) {
-                return Err(Error::file(
-                    path,
-                    format!("line {line}: a quoted cell runs past the end of the line"),
-                ));
-            }
+
             let cells = record.iter().filter(|cell| !(is_spaced && cell.is_empty()));
             let cells: Vec<_> = cells.map(|cell| cell.trim_matches('"').to_owned()).collect();
             records.push((line, cells));
         }
         let columns = Columns::of(records.iter().map(|(_, cells)| cells.as_slice()));
-        let mut rows: HashMap<_, Vec<_>> = HashMap::new();
+        let (mut rows, mut by_file) = (Rows::new(), Rows::new());
+        // A note may have several lines, but an open quote would swallow the rows after it.
+        let has_open_quote = text.matches('"').count() % 2 == 1;
         for (line, cells) in &records {
+            let is_fault = |(at, cell): (usize, &String)| {
+                cell.contains('\n') && (has_open_quote || !columns.ignores(at))
+            };
+            if cells.iter().enumerate().any(is_fault) {
+                let cause = format!("line {line}: a quoted cell runs past the end of the line");
+                return Err(Error::file(path, cause));
+            }
             if let Some((name, label)) = columns.read(cells, is_spaced) {
+                let file = name.rsplit(['/', '\\']).next().unwrap_or(&name);
+                if without_format(file) != file {
+                    by_file
+                        .entry(without_format(file).to_owned())
+                        .or_default()
+                        .push((*line, label.clone()));
+                }
                 rows.entry(name).or_default().push((*line, label));
             }
         }
-        Ok(Self { path: path.to_owned(), rows })
+        Ok(Self { path: path.to_owned(), rows, by_file })
     }
 
     /// The labels of these entries, each deep enough for `depths`. It is an error if none has one.
@@ -89,10 +106,35 @@ impl LabelTable {
         Ok(labels)
     }
 
+    /// Why some of these entries cannot be trained on: a count and an example of each reason.
+    pub fn left_out(&self, names: &[&str]) -> Vec<String> {
+        let mut reasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for name in names {
+            let (reason, example) = match (self.rows_of(name), self.domains(name, 1).as_deref()) {
+                (None, _) => ("no row in the label table", format!("`{name}`")),
+                (_, Ok([])) => ("an empty or unknown label", format!("`{name}`")),
+                (Some([(line, _), ..]), Ok([first, second, ..])) => (
+                    "several labels, since commas separate them",
+                    format!("`{}` and `{}` on line {line}", first.join("."), second.join(".")),
+                ),
+                _ => continue,
+            };
+            reasons.entry(reason).or_default().push(example);
+        }
+        let line = |(reason, examples): (_, Vec<_>)| {
+            format!("left out: {} with {reason}, such as {}", examples.len(), examples[0])
+        };
+        reasons.into_iter().map(line).collect()
+    }
+
+    fn rows_of(&self, name: &str) -> Option<&[(u64, Label)]> {
+        self.rows.get(name).or(self.by_file.get(name)).map(Vec::as_slice)
+    }
+
     /// The dot-separated fields of each of an entry's domains. A label lists them with commas, and
     /// each may end in `:` and its residues.
     fn domains(&self, name: &str, least: usize) -> Result<Vec<Vec<&str>>> {
-        let Some([(line, label), others @ ..]) = self.rows.get(name).map(Vec::as_slice) else {
+        let Some([(line, label), others @ ..]) = self.rows_of(name) else {
             return Ok(Vec::new());
         };
         let fault = |cause: String| Err(Error::file(&self.path, format!("line {line}: {cause}")));
@@ -100,14 +142,17 @@ impl LabelTable {
             return fault(format!("`{name}` has another label on line {other_line}"));
         }
         let label = match label {
-            Ok(Some(label)) if !MISSING.contains(&label.as_str()) => label,
+            Ok(Some(label)) if !MISSING.contains(&label.to_lowercase().as_str()) => label,
             Ok(_) => return Ok(Vec::new()),
             Err(cause) => return fault(cause.clone()),
         };
         let codes = label
             .split(',')
             .map(|domain| domain.split_once(':').map_or(domain, |(code, _)| code).trim());
-        let domains: Vec<Vec<_>> = codes.map(|code| code.split('.').collect()).collect();
+        // In `E. coli`, the dot divides no levels.
+        let domains: Vec<Vec<_>> = codes
+            .map(|code| if code.contains(". ") { vec![code] } else { code.split('.').collect() })
+            .collect();
         match domains.iter().find(|fields| fields.len() < least) {
             Some(fields) => fault(format!(
                 "`{}` has {} dot-separated fields, and the levels need {least}; see `data.levels`",
@@ -141,6 +186,8 @@ mod tests {
             "b\tx.1:1-80,y.2:81-200\n",
             "id\tnote\tLabel\tsize\na\told\tx.1\t9\nb\t\ty.2\t9\n",
             ",label,name\n0,x.1,a\n1,y.2,b\n",
+            "file,label\nmine/b.pdb.gz,y.2\n",
+            "name,label,note\na,x.1,\"two\nlines\"\nb,y.2,\n",
             "Labels of mine\n#id  size label\nb    90   y.2\n",
         ];
         for table in tables {
@@ -161,6 +208,21 @@ mod tests {
     }
 
     #[test]
+    fn each_reason_for_leaving_out_is_counted() {
+        let text = "a\tE. coli\nb\tUnknown\nc\talpha,beta\nD\tx\ne\t?\n";
+        let table = LabelTable::parse(text, Path::new("t")).unwrap();
+        assert_eq!(table.domains("a", 1).unwrap(), [["E. coli"]]);
+        assert_eq!(
+            table.left_out(&["a", "b", "c", "d", "e"]),
+            [
+                "left out: 2 with an empty or unknown label, such as `b`",
+                "left out: 1 with no row in the label table, such as `d`",
+                "left out: 1 with several labels, since commas separate them, such as `alpha` and `beta` on line 3",
+            ]
+        );
+    }
+
+    #[test]
     fn names_the_line_of_a_fault() {
         let faults = [
             ("a,x.1\nb,y.2\nb,y.3\n", "line 2: `b` has another label on line 3"),
@@ -170,6 +232,7 @@ mod tests {
             ("name,label\nb,x.1,y.2\n", "line 2: found 3 columns, but the header has 2"),
             ("name label size\nb 1.5\n", "line 2: found 2 columns, but the header has 3"),
             ("a,\"x.1\nb,y.2\n", "line 1: a quoted cell"),
+            ("name,label,note\na,x.1,\"open\nb,y.2,\n", "line 2: a quoted cell"),
         ];
         for (table, message) in faults {
             assert!(label_of_b(table).unwrap_err().to_string().contains(message), "{table:?}");

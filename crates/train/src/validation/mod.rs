@@ -23,7 +23,7 @@ use crate::sequences::SequenceFitter;
 /// The share of unrelated pairs that the similarity cut-off lets through.
 const FALSE_POSITIVE_RATE: f64 = 0.001;
 
-const GLOBAL_ONLY: &str = "too few unrelated pairs to fit search statistics; this model can search with --mode global only";
+const GLOBAL_ONLY: &str = "search statistics need over 1,000 unrelated validation pairs that align; this model can search with --mode global only";
 
 pub struct Validator<'a> {
     settings: &'a Validation,

@@ -8,11 +8,13 @@ use embedsim_core::{
 use rayon::prelude::*;
 
 use super::passed_by;
-use super::truth::Truth;
+use super::truth::{Relation, Truth};
 use crate::Result;
 
 /// Queries on which the candidates' bar is fixed.
 const BAR_QUERIES: usize = 200;
+/// Unrelated candidates that leave the statistics enough to be fitted on.
+const ENOUGH_UNRELATED: f64 = 3000.0;
 const SAMPLED_PAIRS: usize = 20_000;
 
 /// A validation set, embedded by one model.
@@ -28,15 +30,24 @@ impl Set<'_> {
         Ok(similarities(&self.queries.proteins().collect::<Vec<_>>(), &self.targets, usize::MAX)?)
     }
 
-    /// The bar that this share of all pairs reach.
+    /// The bar that this share of all pairs reach; or in a small set, enough unrelated ones.
     pub fn candidate_bar(&self, share: f64) -> Result<f32> {
-        let queries: Vec<_> =
-            self.queries.proteins().step_by(self.queries.len().div_ceil(BAR_QUERIES)).collect();
-        let cosines = candidates(&queries, &self.targets, f32::NEG_INFINITY)?
-            .into_iter()
-            .flatten()
-            .map(|(_, cosine)| cosine);
-        Ok(passed_by(cosines.collect(), share).unwrap_or(-1.0))
+        let step = self.queries.len().div_ceil(BAR_QUERIES);
+        let queries: Vec<_> = self.queries.proteins().step_by(step).collect();
+        let (mut all, mut unrelated) = (Vec::new(), Vec::new());
+        for (query, near) in
+            (0..).step_by(step).zip(candidates(&queries, &self.targets, f32::NEG_INFINITY)?)
+        {
+            for (target, cosine) in near {
+                all.push(cosine);
+                unrelated.extend(
+                    (self.truth.relation(query, target) == Relation::Unrelated).then_some(cosine),
+                );
+            }
+        }
+        let enough = ENOUGH_UNRELATED / (step * unrelated.len()) as f64;
+        let bars = passed_by(all, share).zip(passed_by(unrelated, enough));
+        Ok(bars.map_or(-1.0, |(usual, for_enough)| usual.min(for_enough)))
     }
 }
 
