@@ -12,6 +12,9 @@ use crate::recipe::{Augment, BatchSize};
 
 /// The share of samples that are cropped.
 const CROPPED_SHARE: f64 = 0.5;
+/// The share that is neither bent nor shaken. Either spoils the bond lengths, and a network that has
+/// never seen true ones can be thrown by them, which its losses do not show.
+const INTACT_SHARE: f64 = 0.2;
 /// Bending sums this many waves, each this long, in Å: about the size of a domain.
 const WAVES: usize = 3;
 const WAVELENGTHS: Range<f32> = 35.0..80.0;
@@ -41,8 +44,10 @@ pub fn augmented(
     let kept = random_window(&(0..residues), length, random);
 
     let mut coordinates = trace.coordinates[kept.clone()].to_vec();
-    bend(&mut coordinates, settings.bend * random.random::<f32>(), random);
-    shake(&mut coordinates, settings.noise * random.random::<f32>(), random);
+    if !random.random_bool(INTACT_SHARE) {
+        bend(&mut coordinates, settings.bend * random.random::<f32>(), random);
+        shake(&mut coordinates, settings.noise * random.random::<f32>(), random);
+    }
 
     let hidden = if random.random_bool(settings.hide_sequence) {
         1.0
@@ -134,5 +139,23 @@ pub fn mirrored(sample: &Sample) -> Sample {
     Sample {
         coordinates: sample.coordinates.iter().map(|&[x, y, z]| [-x, y, z]).collect(),
         ..sample.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::batch::random_stream;
+
+    #[test]
+    fn a_fifth_of_samples_keep_their_true_coordinates() {
+        let coordinates = Vec::from_iter((0..40).map(|step| [3.8 * step as f32, 0.0, 0.0]));
+        let trace = Trace { coordinates: &coordinates, sequence: &[b'A'; 40] };
+        let (settings, size, random) =
+            (Augment::default(), BatchSize::default(), &mut random_stream(0, 0));
+        let samples = (0..1000).map(|_| augmented(0, trace, &settings, &size, random));
+        let intact =
+            samples.filter(|(sample, kept)| sample.coordinates == coordinates[kept.clone()]);
+        assert!((150..250).contains(&intact.count()));
     }
 }
