@@ -27,7 +27,7 @@ pub mod substitution;
 pub use chain::{Chain, Point, ResidueId, squared_distance};
 pub use error::{Cause, Error, printable};
 pub use full_atom::{Group, OutputFormat, Structure, WriteError};
-pub use inputs::file_names::{names_structures, without_format};
+pub use inputs::file_names::{names_structures, suffixed, without_format};
 pub use inputs::{
     DATABASE_MAGIC, DatabaseInput, Event, Inputs, NameList, Notice, Pairs, Selection,
     SequenceInput, read_chains, read_names, read_pairs, read_rows,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use anyhow::{Result, ensure};
 use embedsim_cluster::{Covered, Criteria, Earlier, cluster};
 use embedsim_core::{Collection, Comparer, Method};
+use embedsim_structure::suffixed;
 
 use crate::context::{AlignmentArg, Context};
 use crate::output::optional_file;
@@ -70,7 +71,7 @@ enum CoveredArg {
 impl Args {
     pub fn outputs(&self) -> Vec<PathBuf> {
         let endings = ClusterFiles::ENDINGS.into_iter().chain([MEMBERS_ENDING]);
-        let files = endings.filter_map(|ending| Some(with_ending(self.prefix()?, ending)));
+        let files = endings.filter_map(|ending| Some(suffixed(self.prefix()?, ending)));
         files.chain(self.html.clone()).collect()
     }
 
@@ -107,12 +108,6 @@ impl Args {
     }
 }
 
-fn with_ending(prefix: &Path, ending: &str) -> PathBuf {
-    let mut name = prefix.as_os_str().to_owned();
-    name.push(ending);
-    name.into()
-}
-
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let (criteria, observer, prefix) = (args.criteria()?, context.console, args.prefix());
     if let Some(folder) = prefix.and_then(Path::to_str) {
@@ -126,9 +121,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.outputs.refuse_replacing(args.extend.as_deref().into_iter())?;
     let earlier = args.extend.as_deref().map(Earlier::read).transpose()?;
 
-    let paths = prefix.map(|prefix| ClusterFiles::ENDINGS.map(|end| with_ending(prefix, end)));
+    let paths = prefix.map(|prefix| ClusterFiles::ENDINGS.map(|end| suffixed(prefix, end)));
     let files = paths.map(ClusterFiles::create).transpose()?;
-    let scores = prefix.map(|prefix| with_ending(prefix, MEMBERS_ENDING));
+    let scores = prefix.map(|prefix| suffixed(prefix, MEMBERS_ENDING));
     let mut table = PairTable::new(context.output(scores.as_deref())?, columns.clone(), None);
     let page = optional_file(args.html.as_ref())?;
 

@@ -61,3 +61,28 @@ impl Ranker {
 fn dot(one: &[f32], other: &[f32]) -> f32 {
     one.iter().zip(other).map(|(one, other)| one * other).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_correction_is_bounded_fades_and_keeps_under_the_ceiling() {
+        let factor = |weight: f32, strength: f32, ceiling: f32| {
+            let mut weights = [0.0; Ranker::FEATURES];
+            weights[0] = weight;
+            let evidence = Evidence { strength, ceiling, features: [1.0; _] };
+            let ranker = Ranker { breadth: Breadth::default(), weights };
+            ranker.score(&evidence, [&[0.0; _]; 2]) / strength
+        };
+        for (found, expected) in [
+            (factor(0.1, 1.0, 99.0), 1.105),
+            (factor(50.0, 1.0, 99.0), 3.32),
+            (factor(-50.0, 1.0, 99.0), 0.301),
+            (factor(50.0, 1.0, 2.0), 2.0),
+            (factor(-50.0, 2000.0, 4000.0), 1.0),
+        ] {
+            assert!((found - expected).abs() < 1e-3, "{found} against {expected}");
+        }
+    }
+}

@@ -1,5 +1,14 @@
 //! What a file's name says about it.
 
+use std::path::{Path, PathBuf};
+
+/// `path` with more at the end of its file's name.
+pub fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    let mut path = path.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
 /// The part of `name` before its last extension, and that extension. A leading dot starts none.
 fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))

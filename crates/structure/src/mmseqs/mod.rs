@@ -17,14 +17,7 @@ use self::table::{GENERIC, SEQUENCES, Table};
 use crate::chain::Chain;
 use crate::error::{Cause, printable_bytes};
 use crate::formats::{foldcomp, shortened, single_spaced};
-use crate::inputs::file_names;
-
-/// `path` with more at the end of its file's name.
-fn suffixed(path: &Path, suffix: &str) -> PathBuf {
-    let mut path = path.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
-}
+use crate::inputs::file_names::{self, suffixed};
 
 fn damaged(path: &Path, reason: impl Display) -> Cause {
     Cause::Malformed(format!("{} cannot be used: {reason}", path.display()))
