@@ -4,10 +4,13 @@
 //! then a byte for its length. The other has the text: for each superfamily its label and the names
 //! of its references, each ended by a NUL, and then one more NUL.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use embedsim_database::PartVector;
 use embedsim_encoder::{Model, POOLED_WIDTH};
+use embedsim_tensor::LANES;
 
 use crate::cosines::{Direction, Probes, ROWS};
 use crate::embedding::{part_direction, round_part};
@@ -22,6 +25,8 @@ const STEPS_PER_LOG: f32 = 30.0;
 const LENGTH_COST: f32 = 0.2;
 /// The rank, from 0, of the superfamily whose score stands for the crowd.
 const CROWD: usize = 5;
+/// One window in so many is a scout.
+const SCOUT_SPACING: usize = 5;
 
 /// A labelled domain, on its way into a table.
 #[derive(Clone, Debug)]
@@ -80,7 +85,8 @@ pub struct Table {
 struct Contents {
     superfamilies: Vec<(Lineage, Range<usize>)>,
     names: Vec<String>,
-    vectors: Probes,
+    vectors: Vec<PartVector>,
+    probes: Probes,
 }
 
 impl Table {
@@ -115,12 +121,13 @@ impl Table {
             superfamilies.push((lineage, first..names.len()));
         }
         let unpack_record = |[vector @ .., size]: &[u8; RECORD_BYTES]| {
-            (part_direction(&vector.map(u8::cast_signed)), f32::from(*size) / STEPS_PER_LOG)
+            (vector.map(u8::cast_signed), f32::from(*size) / STEPS_PER_LOG)
         };
         let (vectors, sizes): (Vec<_>, Vec<_>) =
             records.as_chunks().0.iter().map(unpack_record).unzip();
         (!names.is_empty() && names.len() == sizes.len()).then(|| {
-            let contents = Contents { superfamilies, names, vectors: Probes::new(&vectors) };
+            let probes = Probes::new(&Vec::from_iter(vectors.iter().map(part_direction)));
+            let contents = Contents { superfamilies, names, vectors, probes };
             Self { contents: Arc::new(contents), sizes }
         })
     }
@@ -142,13 +149,13 @@ impl Table {
 
     /// The best reference for a domain with this pooled vector and length.
     pub fn nearest(&self, vector: &[f32; POOLED_WIDTH], residues: usize) -> Nearest<'_> {
-        let mut scores = Vec::with_capacity(self.sizes.len());
-        self.contents.vectors.scan(&[*vector], |_, first, cosines| {
-            scores.extend(self.scores(size(residues), first, cosines));
+        let mut all = Vec::with_capacity(self.sizes.len());
+        self.contents.probes.scan(&[*vector], |_, first, cosines| {
+            all.extend(scores(size(residues), &self.sizes[first..], cosines));
         });
         let best_members = self.contents.superfamilies.iter().filter_map(|(lineage, members)| {
-            let best = members.clone().max_by(|&a, &b| scores[a].total_cmp(&scores[b]))?;
-            Some((scores[best], best, lineage, members))
+            let best = members.clone().max_by(|&a, &b| all[a].total_cmp(&all[b]))?;
+            Some((all[best], best, lineage, members))
         });
         let mut ranked: Vec<_> = best_members.collect();
         ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -171,32 +178,62 @@ impl Table {
         Nearest { name: &self.contents.names[best], lineage, score, features }
     }
 
-    /// The [`Nearest::score`] alone of each of many vectors, of windows of these lengths.
+    /// Nearly the [`Nearest::score`] of each of many windows of one chain, in order, of these lengths.
+    ///
+    /// Neighbours mostly overlap, and are like the same references. So a few scouts meet the whole
+    /// table, and the other windows only what the scouts found.
     pub(super) fn best_scores(&self, vectors: &[Direction], residues: &[usize]) -> Vec<f32> {
-        const LANES: usize = 16;
         let mut all = Vec::with_capacity(vectors.len());
         for (vectors, residues) in vectors.chunks(ROWS).zip(residues.chunks(ROWS)) {
-            let sizes: Vec<_> = residues.iter().copied().map(size).collect();
-            // A running maximum for each lane, which the compiler can keep in vector registers.
-            let mut best = vec![[f32::NEG_INFINITY; LANES]; vectors.len()];
-            self.contents.vectors.scan(vectors, |row, first, cosines| {
-                for (first, cosines) in (first..).step_by(LANES).zip(cosines.chunks(LANES)) {
-                    let scores = self.scores(sizes[row], first, cosines);
-                    for (best, score) in best[row].iter_mut().zip(scores) {
-                        *best = if score > *best { score } else { *best };
-                    }
-                }
-            });
-            all.extend(best.iter().map(|lanes| lanes.iter().copied().fold(f32::MIN, f32::max)));
+            let windows = || vectors.iter().copied().zip(residues.iter().copied().map(size));
+            let found =
+                leaders(&self.contents.probes, &self.sizes, windows().step_by(SCOUT_SPACING));
+            let shortlist: BTreeSet<_> = found.iter().flat_map(|found| found.places).collect();
+            let reference = |place: u32| {
+                (part_direction(&self.contents.vectors[place as usize]), self.sizes[place as usize])
+            };
+            let (directions, sizes): (Vec<_>, Vec<_>) =
+                shortlist.into_iter().map(reference).unzip();
+            let found = leaders(&Probes::new(&directions), &sizes, windows());
+            all.extend(found.iter().map(|found| found.scores.into_iter().fold(f32::MIN, f32::max)));
         }
         all
     }
+}
 
-    /// The scores of a domain of this size with the references from `first` on.
-    fn scores(&self, size: f32, first: usize, cosines: &[f32]) -> impl Iterator<Item = f32> {
-        let pairs = cosines.iter().zip(&self.sizes[first..]);
-        pairs.map(move |(cosine, other)| cosine - LENGTH_COST * (size - other).abs())
-    }
+/// The best of every sixteenth reference, for each of the sixteen starts. Unlike the sixteen best of
+/// all, these can be kept in vector registers.
+#[derive(Clone)]
+struct Leaders {
+    scores: [f32; LANES],
+    places: [u32; LANES],
+}
+
+/// Those of each window, given by its vector and size, among references of these sizes.
+fn leaders(
+    references: &Probes,
+    sizes: &[f32],
+    windows: impl Iterator<Item = (Direction, f32)>,
+) -> Vec<Leaders> {
+    let (vectors, own_sizes): (Vec<_>, Vec<_>) = windows.unzip();
+    let none = Leaders { scores: [f32::NEG_INFINITY; LANES], places: [0; LANES] };
+    let mut all = vec![none; vectors.len()];
+    references.scan(&vectors, |row, first, cosines| {
+        let Leaders { scores: bests, places } = &mut all[row];
+        for (first, cosines) in (first..).step_by(LANES).zip(cosines.chunks(LANES)) {
+            let found = scores(own_sizes[row], &sizes[first..], cosines).zip(first as u32..);
+            for ((best, leader), (score, place)) in bests.iter_mut().zip(&mut *places).zip(found) {
+                (*best, *leader) = if score > *best { (score, place) } else { (*best, *leader) };
+            }
+        }
+    });
+    all
+}
+
+/// The scores of a domain of this size with references of those sizes.
+fn scores(size: f32, sizes: &[f32], cosines: &[f32]) -> impl Iterator<Item = f32> {
+    let pairs = cosines.iter().zip(sizes);
+    pairs.map(move |(cosine, other)| cosine - LENGTH_COST * (size - other).abs())
 }
 
 fn size(count: usize) -> f32 {
@@ -243,10 +280,10 @@ mod tests {
     }
 
     #[test]
-    fn many_windows_score_as_each_alone() {
+    fn windows_that_resemble_a_scout_score_as_each_alone() {
         let table = table();
         let (vectors, residues): (Vec<_>, Vec<_>) =
-            (0..ROWS + 9).map(|index| (axis(index % 80), 30 + index)).unzip();
+            (0..ROWS + 9).map(|index| (axis(index % ROWS / SCOUT_SPACING * 2), 30 + index)).unzip();
         let alone = vectors.iter().zip(&residues).map(|(v, &count)| table.nearest(v, count).score);
         assert_eq!(table.best_scores(&vectors, &residues), alone.collect::<Vec<_>>());
     }
