@@ -99,8 +99,10 @@ def main() -> None:
         for panel, shares in zip(panels, levels, strict=True):
             panel.plot(times, shares, "o-", color=COLOURS[tool], label=tool)
             for setting, point in zip(SETTINGS[tool], zip(times, shares, strict=True), strict=True):
-                style = {"textcoords": "offset points", "ha": "center", "color": COLOURS[tool]}
-                panel.annotate(setting or "default", point, (0, 6), fontsize=8, **style)
+                # The lines rise to the right, so below and to the right of a point is clear.
+                style = {"textcoords": "offset points", "fontsize": 8, "color": COLOURS[tool]}
+                offset = (-8, 6) if setting == SETTINGS[tool][-1] else (3, -10)
+                panel.annotate(setting or "default", point, offset, **style)
     for panel, level in zip(panels, ["Same superfamily", "Same fold"], strict=True):
         panel.set(title=level, xscale="log", xlabel="Seconds")
         panel.xaxis.set_major_formatter("{x:g}")
