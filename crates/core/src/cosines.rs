@@ -2,7 +2,7 @@
 
 use embedsim_encoder::POOLED_WIDTH;
 use embedsim_tensor::lanes::load;
-use embedsim_tensor::{LANES, Matrix, MatrixBuf, Precision};
+use embedsim_tensor::{Columns, LANES, Matrix, Rows};
 use fearless_simd::{dispatch, prelude::*};
 
 /// A unit vector of a chain or of a part.
@@ -16,7 +16,7 @@ pub(crate) const ROWS: usize = 192;
 /// Vectors laid out to be compared with many others.
 pub struct Probes {
     /// A column for each probe, padded with zeros to whole groups of lanes.
-    panels: Vec<MatrixBuf>,
+    panels: Vec<Columns>,
     count: usize,
 }
 
@@ -26,7 +26,7 @@ impl Probes {
         let panel = |vectors: &[Direction]| {
             let mut padded = vectors.to_vec();
             padded.resize(vectors.len().next_multiple_of(LANES), [0.0; POOLED_WIDTH]);
-            as_matrix(&padded).transposed()
+            Columns::new(quantised(&padded))
         };
         Self { panels: vectors.chunks(PANEL).map(panel).collect(), count: vectors.len() }
     }
@@ -67,17 +67,11 @@ impl Probes {
     }
 
     fn for_each_panel(&self, rows: &[Direction], mut visit: impl FnMut(usize, Matrix)) {
-        let mut room = Vec::new();
+        let (mut room, quantised) = (Vec::new(), quantised(rows));
         for (first, panel) in (0..).step_by(PANEL).zip(&self.panels) {
-            room.clear();
-            room.resize(rows.len() * panel.width, 0.0);
-            Precision::Exact.add_product(
-                embedsim_simd::level(),
-                &mut room,
-                as_matrix(rows),
-                panel.view(),
-            );
-            visit(first, Matrix { values: &room, width: panel.width });
+            room.resize(rows.len() * panel.width(), 0.0);
+            panel.multiply(&quantised, 0..rows.len(), &mut room);
+            visit(first, Matrix { values: &room, width: panel.width() });
         }
     }
 }
@@ -87,8 +81,10 @@ pub(crate) fn clamped(cosine: f32) -> f32 {
     cosine.clamp(-1.0, 1.0)
 }
 
-fn as_matrix(vectors: &[Direction]) -> Matrix<'_> {
-    Matrix { values: vectors.as_flattened(), width: POOLED_WIDTH }
+/// A whole chain's vector is stored in these very steps, and loses nothing.
+fn quantised(vectors: &[Direction]) -> Rows {
+    let matrix = Matrix { values: vectors.as_flattened(), width: POOLED_WIDTH };
+    Rows::of_unit_length(embedsim_simd::level(), matrix)
 }
 
 pub(crate) fn cosine(one: Direction, other: Direction) -> f32 {
@@ -118,7 +114,7 @@ mod tests {
                     assert!(
                         (found - probe.iter().zip(vectors[row]).map(|(a, b)| a * b).sum::<f32>())
                             .abs()
-                            < 1e-6
+                            < 6e-5
                     );
                     seen += 1;
                 }

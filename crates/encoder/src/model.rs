@@ -53,7 +53,7 @@ impl Model {
         info.architecture.validate().map_err(WeightsError::Damaged)?;
         let mut used = Weights::new();
         let network =
-            Network::new(&info.architecture, &mut |spec| match weights.remove(&spec.name) {
+            Network::frozen(&info.architecture, &mut |spec| match weights.remove(&spec.name) {
                 Some(matrix) if (matrix.view().height(), matrix.width) == spec.shape() => {
                     used.insert(spec.name, matrix.clone());
                     matrix.into_tensor(&Device::Cpu)
@@ -73,7 +73,7 @@ impl Model {
     /// The same model, running on `device`.
     pub fn on(self, device: &Device) -> candle_core::Result<Self> {
         let mut moved = |spec: WeightSpec| self.weights[&spec.name].clone().into_tensor(device);
-        Ok(Self { network: Network::new(&self.info.architecture, &mut moved)?, ..self })
+        Ok(Self { network: Network::frozen(&self.info.architecture, &mut moved)?, ..self })
     }
 
     /// Where it runs.
@@ -105,6 +105,15 @@ impl Model {
     /// A row of features for each residue of a chain that is not empty: what the heads read.
     pub fn features(&self, trace: Trace) -> candle_core::Result<Tensor> {
         self.network.features(&Arc::new(Graph::new(&[trace])))
+    }
+
+    /// The [`pooled`](Vectors::pooled) vectors alone of [`embed`](Self::embed).
+    pub fn pool(
+        &self,
+        trace: Trace,
+        spans: &[Range<usize>],
+    ) -> candle_core::Result<Vec<[f32; POOLED_WIDTH]>> {
+        into_rows(&self.network.pooled_vectors(&self.features(trace)?, spans)?)
     }
 
     /// Embeds a chain that is not empty, pooling over each of `spans`, of which there is at least one.
@@ -141,6 +150,13 @@ mod tests {
         Model::new(ModelInfo::default(), weights).unwrap()
     }
 
+    /// The same network as training runs it, with no products in integers.
+    fn unfrozen(model: Model) -> Model {
+        let mut source =
+            |spec: WeightSpec| model.weights[&spec.name].clone().into_tensor(&Device::Cpu);
+        Model { network: Network::new(&model.info.architecture, &mut source).unwrap(), ..model }
+    }
+
     fn residue_vectors(model: &Model, coordinates: &[Point], letter: u8) -> Vec<f32> {
         let trace = Trace { coordinates, sequence: &vec![letter; coordinates.len()] };
         let whole = 0..coordinates.len();
@@ -156,8 +172,17 @@ mod tests {
     }
 
     #[test]
+    fn freezing_changes_only_the_rounding() {
+        let (frozen, exact) = (random_model(), unfrozen(random_model()));
+        for points in [3, 17, 150, 900].map(random_walk) {
+            let [one, other] = [&frozen, &exact].map(|model| residue_vectors(model, &points, b'L'));
+            assert!(largest_difference(&one, &other) < 1e-3);
+        }
+    }
+
+    #[test]
     fn rigid_motion_changes_nothing_but_a_mirror_does() {
-        let model = random_model();
+        let model = unfrozen(random_model());
         // On a lattice, many neighbours tie for the last place.
         let lattice = (0..64)
             .map(|index| [index % 4, index / 4 % 4, index / 16].map(|step| step as f32 * 3.8))

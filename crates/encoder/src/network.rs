@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use candle_core::{Device, Result, Tensor};
-use embedsim_tensor::{LANES, average_rows, linear, linear_onto, relu, rms_norm, silu, unit_rows};
+use embedsim_tensor::{LANES, LinearMap, average_rows, relu, rms_norm, silu, unit_rows};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{EDGE_FEATURES, Graph, NODE_FEATURES};
@@ -101,19 +101,21 @@ impl WeightSpec {
 /// Supplies weights: constants from a file, or variables to train.
 pub type WeightSource<'a> = dyn FnMut(WeightSpec) -> Result<Tensor> + 'a;
 
+type MapSource<'a> = dyn FnMut(WeightSpec) -> Result<LinearMap> + 'a;
+
 /// A geometric vector perceptron over the graph. Its scalars `[N, S]` ignore rotation, and its
 /// vectors `[3N, V]` turn with the structure.
 struct Layer {
-    node_to_message: Tensor,
-    edge_to_message: Tensor,
-    mix_vectors: Tensor,
-    update_in: Tensor,
-    update_out: Tensor,
-    gates: Tensor,
+    node_to_message: LinearMap,
+    edge_to_message: LinearMap,
+    mix_vectors: LinearMap,
+    update_in: LinearMap,
+    update_out: LinearMap,
+    gates: LinearMap,
 }
 
 impl Layer {
-    fn new(index: usize, sizes: &Architecture, weights: &mut WeightSource) -> Result<Self> {
+    fn new(index: usize, sizes: &Architecture, weights: &mut MapSource) -> Result<Self> {
         let name = |part| format!("layers.{index}.{part}");
         let invariants = sizes.scalars + sizes.messages + 4 * VECTORS;
         Ok(Self {
@@ -146,30 +148,44 @@ impl Layer {
     ) -> Result<(Tensor, Tensor)> {
         let normed = rms_norm(scalars)?;
         // Projecting before the edge step costs once a residue, not once an edge.
-        let messages =
-            edge_step(graph, &linear(&normed, &self.node_to_message)?, &self.edge_to_message)?;
-        let mixed = linear(&stack_vectors(graph, vectors, &messages)?, &self.mix_vectors)?;
-        let hidden =
-            silu(&linear(&invariants(graph, &normed, &messages, &mixed)?, &self.update_in)?)?;
-        let vectors = add_gated(vectors, &mixed, &linear(&hidden, &self.gates)?)?;
-        Ok((linear_onto(scalars, &hidden, &self.update_out)?, vectors))
+        let messages = edge_step(graph, &self.node_to_message.of(&normed)?, &self.edge_to_message)?;
+        let mixed = self.mix_vectors.of(&stack_vectors(graph, vectors, &messages)?)?;
+        let hidden = silu(&self.update_in.of(&invariants(graph, &normed, &messages, &mixed)?)?)?;
+        let vectors = add_gated(vectors, &mixed, &self.gates.of(&hidden)?)?;
+        Ok((self.update_out.onto(scalars, &hidden)?, vectors))
     }
 }
 
 /// The encoder.
 pub struct Network {
-    input_in: Tensor,
-    input_out: Tensor,
-    axes_to_vectors: Tensor,
+    input_in: LinearMap,
+    input_out: LinearMap,
+    axes_to_vectors: LinearMap,
     layers: Vec<Layer>,
-    to_features: Tensor,
-    residue_head: Tensor,
-    pooled_head: Tensor,
+    to_features: LinearMap,
+    residue_head: LinearMap,
+    pooled_head: LinearMap,
 }
 
 impl Network {
     /// Builds the network from whatever `weights` supplies.
     pub fn new(sizes: &Architecture, weights: &mut WeightSource) -> Result<Self> {
+        Self::of_maps(sizes, &mut |spec| weights(spec).map(LinearMap::new))
+    }
+
+    /// The same from weights that never change, which runs faster.
+    pub fn frozen(sizes: &Architecture, weights: &mut WeightSource) -> Result<Self> {
+        Self::of_maps(sizes, &mut |spec| {
+            // Narrow maps would gain nothing. The heads' whitening would magnify the rounding, and an
+            // input that has no weight would still change the rounding of the others.
+            let is_exact = spec.outputs <= VECTORS
+                || [INPUT, POOLED_HEAD, RESIDUE_HEAD].contains(&&*spec.name);
+            let map = if is_exact { LinearMap::new } else { LinearMap::frozen };
+            weights(spec).map(map)
+        })
+    }
+
+    fn of_maps(sizes: &Architecture, weights: &mut MapSource) -> Result<Self> {
         Ok(Self {
             input_in: weights(WeightSpec::affine(INPUT, NODE_FEATURES, sizes.scalars))?,
             input_out: weights(WeightSpec::affine("input_out", sizes.scalars, sizes.scalars))?,
@@ -185,29 +201,29 @@ impl Network {
 
     /// Where its weights are.
     pub fn device(&self) -> &Device {
-        self.input_in.device()
+        self.input_in.weights.device()
     }
 
     /// A row of features for each residue, from which both kinds of embedding are made.
     pub fn features(&self, graph: &Arc<Graph>) -> Result<Tensor> {
         let device = self.device();
         let nodes = rows_to_tensor(&graph.node_features, device)?;
-        let mut scalars = linear(&silu(&linear(&nodes, &self.input_in)?)?, &self.input_out)?;
-        let mut vectors = linear(&rows_to_tensor(&graph.axes(), device)?, &self.axes_to_vectors)?;
+        let mut scalars = self.input_out.of(&silu(&self.input_in.of(&nodes)?)?)?;
+        let mut vectors = self.axes_to_vectors.of(&rows_to_tensor(&graph.axes(), device)?)?;
         for layer in &self.layers {
             (scalars, vectors) = layer.forward(graph, &scalars, &vectors)?;
         }
-        relu(&linear(&rms_norm(&scalars)?, &self.to_features)?)
+        relu(&self.to_features.of(&rms_norm(&scalars)?)?)
     }
 
     /// A unit vector of [`RESIDUE_WIDTH`] for each residue.
     pub fn residue_vectors(&self, features: &Tensor) -> Result<Tensor> {
-        unit_rows(&linear(features, &self.residue_head)?)
+        unit_rows(&self.residue_head.of(features)?)
     }
 
     /// A unit vector of [`POOLED_WIDTH`] for each span of residues.
     pub fn pooled_vectors(&self, features: &Tensor, spans: &[Range<usize>]) -> Result<Tensor> {
-        unit_rows(&linear(&Self::pooled_features(features, spans)?, &self.pooled_head)?)
+        unit_rows(&self.pooled_head.of(&Self::pooled_features(features, spans)?)?)
     }
 
     /// What the pooled head reads of each span.

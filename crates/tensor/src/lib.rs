@@ -12,7 +12,8 @@ mod ops;
 
 pub use kernel::{Kernel, Matrix, MatrixBuf, apply};
 pub use lanes::LANES;
-pub use matmul::Precision;
+pub use matmul::{Columns, Precision, Rows};
 pub use ops::{
-    Choice, average_rows, choice_loss, linear, linear_onto, relu, rms_norm, silu, unit_rows,
+    Choice, LinearMap, average_rows, choice_loss, linear, linear_onto, relu, rms_norm, silu,
+    unit_rows,
 };

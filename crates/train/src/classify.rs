@@ -94,7 +94,7 @@ impl TableMaker {
                 superfamily: entry.lineage.superfamily().to_owned(),
                 name: entry.name.clone(),
                 residues: whole.len(),
-                vector: model.embed(trace, &[whole])?.pooled[0],
+                vector: model.pool(trace, &[whole])?[0],
             })
         });
         Table::store(references.collect::<Result<_>>()?, model);

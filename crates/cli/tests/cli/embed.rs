@@ -36,8 +36,9 @@ fn rigid_motion_and_the_instruction_set_change_only_rounding() {
     let expected = embed(TRYPSIN, "");
     assert_eq!(expected.len(), 223 * 32);
     assert!(largest_difference(&expected, &embed("turned.pdb", "")) < 3e-3); // The file keeps 0.001 Å.
-    for instructions in ["avx2", "portable"] {
-        assert!(largest_difference(&expected, &embed(TRYPSIN, instructions)) < 1e-4);
+    // The portable products are in floats, and the others in 16-bit integers.
+    for (instructions, tolerance) in [("avx2", 1e-4), ("portable", 1e-3)] {
+        assert!(largest_difference(&expected, &embed(TRYPSIN, instructions)) < tolerance);
     }
 }
 

@@ -5,10 +5,11 @@ mod features;
 mod neighbours;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use backbone::{Backbone, Frame, unit};
 pub use backbone::{difference, dot};
-use embedsim_tensor::LANES;
+use embedsim_tensor::{LANES, Rows};
 pub use features::AMINO_ACID_FEATURES;
 pub(crate) use features::{EDGE_FEATURES, NODE_FEATURES};
 use neighbours::NeighbourSearch;
@@ -59,6 +60,8 @@ pub struct Graph {
     pub(crate) node_features: Vec<[f32; NODE_FEATURES]>,
     /// [`NEIGHBOURS`] for each residue.
     pub(crate) edge_features: Vec<[f32; EDGE_FEATURES]>,
+    /// The same, once a frozen layer has needed them.
+    pub(crate) quantised_edge_features: OnceLock<Rows>,
 }
 
 impl Graph {
@@ -71,6 +74,7 @@ impl Graph {
             edges: Vec::with_capacity(residues),
             node_features: Vec::with_capacity(residues),
             edge_features: Vec::with_capacity(residues * NEIGHBOURS),
+            quantised_edge_features: OnceLock::new(),
         };
         traces.iter().for_each(|trace| graph.add(trace));
         graph

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use candle_core::{Result, Tensor};
 use embedsim_tensor::lanes::{LANES, add_to, load, store};
-use embedsim_tensor::{Kernel, Matrix, MatrixBuf, Precision, apply};
+use embedsim_tensor::{Kernel, LinearMap, Matrix, MatrixBuf, Rows, apply};
 use fearless_simd::{Level, dispatch, f32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -16,34 +16,32 @@ use crate::graph::{EDGE_FEATURES, Graph, NEIGHBOURS};
 /// Residues whose messages are in the cache at once.
 const BLOCK: usize = 6;
 
-/// The message of edge `i -> j` is `relu(own[i] + sent[j] + edge features * weights)`, where
-/// `projected` is `[N, own | sent]` and `weights` is `[EDGE_FEATURES, M]`.
+/// The message of edge `i -> j` is `relu(own[i] + sent[j] + map(edge features))`, where
+/// `projected` is `[N, own | sent]` and the map is `[EDGE_FEATURES, M]`.
 ///
 /// Returns `[N, M + 3V]`: the mean message, then for each axis the mean of its first `V` channels
 /// times the edge's direction. Those are the messages' vector part.
-pub fn edge_step(graph: &Arc<Graph>, projected: &Tensor, weights: &Tensor) -> Result<Tensor> {
+pub fn edge_step(graph: &Arc<Graph>, projected: &Tensor, map: &LinearMap) -> Result<Tensor> {
+    let weights = &map.weights;
     let remembered_width =
         if weights.track_op() || projected.track_op() { weights.dim(1)? } else { 0 };
-    apply(
-        EdgeStep::new(graph, remembered_width, Precision::for_weights(weights)),
-        [projected, weights],
-    )
+    apply(EdgeStep::new(graph, remembered_width, map), [projected, weights])
 }
 
 struct EdgeStep {
     graph: Arc<Graph>,
-    precision: Precision,
+    map: LinearMap,
     /// Which channels of each message were positive, a group of lanes at a time. Only training
     /// needs them; otherwise this is empty.
     active: Vec<AtomicU16>,
 }
 
 impl EdgeStep {
-    fn new(graph: &Arc<Graph>, remembered_width: usize, precision: Precision) -> Self {
+    fn new(graph: &Arc<Graph>, remembered_width: usize, map: &LinearMap) -> Self {
         let groups = graph.residues() * NEIGHBOURS * remembered_width / LANES;
         Self {
             graph: graph.clone(),
-            precision,
+            map: map.clone(),
             active: std::iter::repeat_with(AtomicU16::default).take(groups).collect(),
         }
     }
@@ -75,19 +73,27 @@ impl Kernel<2> for EdgeStep {
 
     fn forward(&self, level: Level, [projected, weights]: [Matrix; 2]) -> MatrixBuf {
         let output_width = weights.width + 3 * VECTORS;
+        let quantised = self.map.columns(level, weights, EDGE_FEATURES).map(|columns| {
+            let quantise = || Rows::new(level, self.edge_features(&(0..projected.height())));
+            (columns, self.graph.quantised_edge_features.get_or_init(quantise))
+        });
         MatrixBuf::from_blocks(projected.height(), output_width, |start, output| {
             let mut buffer = vec![0.0; BLOCK * NEIGHBOURS * weights.width];
             for (block, output) in output.chunks_mut(BLOCK * output_width).enumerate() {
                 let first = start + block * BLOCK;
                 let residues = first..first + output.len() / output_width;
                 let from_edges = &mut buffer[..residues.len() * NEIGHBOURS * weights.width];
-                from_edges.fill(0.0);
-                self.precision.add_product(
-                    level,
-                    from_edges,
-                    self.edge_features(&residues),
-                    weights,
-                );
+                if let Some((columns, rows)) = quantised {
+                    columns.multiply(
+                        rows,
+                        first * NEIGHBOURS..residues.end * NEIGHBOURS,
+                        from_edges,
+                    );
+                } else {
+                    from_edges.fill(0.0);
+                    let features = self.edge_features(&residues);
+                    self.map.precision.add_product(level, from_edges, features, weights);
+                }
                 let each = from_edges
                     .chunks_exact(NEIGHBOURS * weights.width)
                     .zip(output.chunks_exact_mut(output_width));
@@ -117,7 +123,7 @@ impl Kernel<2> for EdgeStep {
                 dispatch!(level, simd => spread_gradient(simd, self, residue, of_output, of_messages, &mut of_projected.values));
             }
             let of_messages = Matrix { values: of_messages, width: weights.width };
-            self.precision.add_transposed_product(
+            self.map.precision.add_transposed_product(
                 level,
                 &mut of_weights.values,
                 self.edge_features(&residues),
@@ -206,7 +212,8 @@ fn spread_gradient<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use embedsim_tensor::check::assert_kernel_is_right;
+    use candle_core::Device;
+    use embedsim_tensor::check::{assert_forward_is_right, assert_kernel_is_right, random_matrix};
 
     use super::*;
     use crate::graph::random_graph;
@@ -216,7 +223,16 @@ mod tests {
         for (lengths, width) in [(&[2][..], 16), (&[1, 16, 17, 18], 64), (&[800], 32)] {
             let graph = random_graph(lengths);
             let shapes = [(graph.residues(), 2 * width), (EDGE_FEATURES, width)];
-            assert_kernel_is_right(|| EdgeStep::new(&graph, width, Precision::Exact), shapes)?;
+            let [projected, weights] = shapes
+                .map(|(height, width)| random_matrix(height, width, 1).into_tensor(&Device::Cpu));
+            let (projected, weights) = (projected?, weights?);
+            assert_kernel_is_right(
+                || EdgeStep::new(&graph, width, &LinearMap::new(weights.clone())),
+                shapes,
+            )?;
+            let frozen =
+                || EdgeStep::new(&random_graph(lengths), 0, &LinearMap::frozen(weights.clone()));
+            assert_forward_is_right(frozen, [&projected, &weights])?;
         }
         Ok(())
     }

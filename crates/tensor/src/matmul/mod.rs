@@ -1,14 +1,17 @@
 //! The matrix product, for the narrow matrices of a small network.
 //!
 //! General libraries first pack both operands, which at these sizes costs much of what it saves.
-//! This one reads them in place, and sums each element in one order whatever the shapes, so a row's
+//! The exact one reads them in place, and sums each element in one order whatever the shapes, so a row's
 //! result never depends on the rows beside it.
 
 #[cfg(target_arch = "x86_64")]
 mod bfloat16;
+mod quantised;
 mod tiles;
 
 use fearless_simd::{Level, dispatch};
+pub(crate) use quantised::has_fast_integers;
+pub use quantised::{Columns, Rows};
 use tiles::{Exact, Strided, panels};
 
 use crate::{Matrix, MatrixBuf};

@@ -26,6 +26,18 @@ impl<'a> Strided<'a> {
 /// The instruction at the heart of a product.
 pub trait MultiplyAdd<S: Simd>: Copy {
     fn multiply_add(self, left: f32, right: f32x16<S>, sum: f32x16<S>) -> f32x16<S>;
+
+    /// The sum before its first term, given what the output held.
+    #[inline(always)]
+    fn start(self, before: f32x16<S>) -> f32x16<S> {
+        before
+    }
+
+    /// What the output gets of a finished sum.
+    #[inline(always)]
+    fn finish(self, total: f32x16<S>, _row: usize, _group: usize) -> f32x16<S> {
+        total
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +123,7 @@ impl<S: Simd, M: MultiplyAdd<S>> Product<'_, S, M> {
         for row in 0..ROWS {
             let start = &self.sum[(first_row + row) * width + column..][..GROUPS * LANES];
             for group in 0..GROUPS {
-                totals[row][group] = load(simd, start, group);
+                totals[row][group] = instruction.start(load(simd, start, group));
             }
         }
         for term in 0..depth {
@@ -135,7 +147,9 @@ impl<S: Simd, M: MultiplyAdd<S>> Product<'_, S, M> {
         for row in 0..ROWS {
             let end = &mut self.sum[(first_row + row) * width + column..][..GROUPS * LANES];
             for group in 0..GROUPS {
-                store(end, group, totals[row][group]);
+                let total =
+                    instruction.finish(totals[row][group], first_row + row, first_group + group);
+                store(end, group, total);
             }
         }
         ROWS

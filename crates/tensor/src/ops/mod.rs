@@ -9,5 +9,5 @@ mod norm;
 pub use activation::{relu, silu};
 pub use average::average_rows;
 pub use choice::{Choice, choice_loss};
-pub use linear::{linear, linear_onto};
+pub use linear::{LinearMap, linear, linear_onto};
 pub use norm::{rms_norm, unit_rows};

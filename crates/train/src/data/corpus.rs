@@ -73,7 +73,7 @@ impl Corpus {
     pub fn embed(&self, index: usize, model: &Model) -> Result<Direction> {
         let trace = self.trace(index);
         let whole = 0..trace.sequence.len();
-        Ok(model.embed(trace, &[whole])?.pooled[0])
+        Ok(model.pool(trace, &[whole])?[0])
     }
 
     /// Adds every chain to a hash.
