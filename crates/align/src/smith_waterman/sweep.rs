@@ -19,7 +19,7 @@ use fearless_simd::{Simd, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Costs;
-use super::profile::{Profile, prepare_target};
+use super::profile::Profile;
 use crate::ResidueVector;
 use crate::lanes::{Block, LANES};
 
@@ -133,7 +133,7 @@ pub fn sweep<S: Simd>(
     let (mut carry, mut first_diagonal) = (zero + IMPOSSIBLE, lane_zero);
     let (mut lane_best, mut lane_best_row) = (zero, zero);
 
-    for (row, vector) in (1..).zip(prepare_target(simd, target).iter()) {
+    for (row, vector) in (1..).zip(profile.prepare(target).iter()) {
         // A pass of its own, which the processor overlaps with the slow scan of the row before.
         profile.compare(simd, vector, &mut table.similarities);
         let ranges = [table.row_range(row - 1), table.row_range(row)];

@@ -94,6 +94,25 @@ fn every_level_fills_the_plain_table_and_traces_an_optimal_alignment() {
     }
 }
 
+/// Products of bytes are summed in 16 bits on some processors. A compact database's vectors can be
+/// over-long, as the last of these are.
+#[test]
+fn vectors_that_crowd_into_two_components_give_the_plain_table() {
+    let crowded = |[x, y]: [i8; 2]| -> ResidueVector {
+        let rest = (127f32.powi(2) - f32::from(x).hypot(y.into()).powi(2)).max(0.0).sqrt();
+        std::array::from_fn(|index| *[x, y, 0, 0, rest as i8].get(index).unwrap_or(&0))
+    };
+    let even = |sign: i8| [22 * sign; 32];
+    let pairs = (60..=100).flat_map(|x| [[x, x], [-x, -x], [x, -x]]).chain([[127, 0], [0, -127]]);
+    let all: Vec<_> = pairs.map(crowded).chain([even(1), even(-1)]).collect();
+    for (shift, gap_extend) in [(0.0, 0.5), (0.3, 0.03), (1.0, 0.0)] {
+        let costs = Costs::new(Scoring { shift, gap_open: 0.5, gap_extend }).unwrap();
+        for vector in &all {
+            check_against_plain(&[*vector; 2], std::slice::from_ref(&all), costs);
+        }
+    }
+}
+
 #[test]
 fn the_first_residue_of_a_gap_costs_the_opening() {
     let axis = |index: usize| std::array::from_fn(|other| if other == index { 127 } else { 0 });
