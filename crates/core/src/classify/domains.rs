@@ -14,6 +14,7 @@ use super::subject::Subject;
 use super::table::{Nearest, Table};
 use super::windows::{LONGEST, SHORTEST, Window, best_partition, compact_windows};
 use crate::Result;
+use crate::cosines::Direction;
 
 /// What a piece pays for each contact with the rest of the chain.
 const CONTACT_COST: f32 = 0.05;
@@ -85,15 +86,23 @@ impl<'a> Splitter<'a> {
     /// may be in none.
     pub fn split(&self, chain: &Subject) -> Result<Vec<Piece<'a>>> {
         let contacts = chain.contacts();
-        let mut known: HashMap<Segments, Valued> = HashMap::new();
+        let windows = compact_windows(&contacts);
+        // The pass that pools the windows gives the whole chain's vector too.
+        let all = 0..contacts.len();
+        let spans = windows.iter().map(|window| &window.span).chain([&all]);
+        let mut vectors = chain.windows(&Vec::from_iter(spans.cloned()))?;
+        let whole = self.value(&vectors.pop().expect("the last span's"), &contacts, vec![all]);
+
+        let mut known = HashMap::from([(whole.0.segments.clone(), whole.clone())]);
         let mut value = |segments: Segments| {
             if !known.contains_key(&segments) {
-                known.insert(segments.clone(), self.value(chain, &contacts, segments.clone())?);
+                let vector = chain.piece(&segments)?;
+                known.insert(segments.clone(), self.value(&vector, &contacts, segments.clone()));
             }
             Ok(known[&segments].clone())
         };
-        let mut best = vec![value(Vec::from_iter(Some(0..contacts.len())))?];
-        for spans in self.first_partitions(chain, &contacts)? {
+        let mut best = vec![whole];
+        for spans in self.first_partitions(&windows, &vectors, contacts.len()) {
             let mut pieces =
                 spans.into_iter().map(|span| value(vec![span])).collect::<Result<Vec<_>>>()?;
             while let Some(([one, other], joined)) = best_join(&pieces, &contacts, &mut value)? {
@@ -111,34 +120,28 @@ impl<'a> Splitter<'a> {
 
     fn first_partitions(
         &self,
-        chain: &Subject,
-        contacts: &Contacts,
-    ) -> Result<[Vec<Range<usize>>; 2]> {
-        let windows = compact_windows(contacts);
-        let spans: Vec<_> = windows.iter().map(|window| window.span.clone()).collect();
-        let lengths: Vec<_> = spans.iter().map(Range::len).collect();
-        let scores = self.table.best_scores(&chain.windows(&spans)?, &lengths);
-        Ok([POWER, STRICT_POWER].map(|power| {
+        windows: &[Window],
+        vectors: &[Direction],
+        residues: usize,
+    ) -> [Vec<Range<usize>>; 2] {
+        let lengths: Vec<_> = windows.iter().map(|window| window.span.len()).collect();
+        let scores = self.table.best_scores(vectors, &lengths);
+        [POWER, STRICT_POWER].map(|power| {
             let valued = windows.iter().zip(&scores).map(|(Window { span, broken }, &score)| {
                 (span.clone(), self.scale.worth(score, power, span.len(), *broken))
             });
-            best_partition(contacts.len(), valued.collect())
-        }))
+            best_partition(residues, valued.collect())
+        })
     }
 
     /// What is like nothing is worth nothing.
-    fn value(
-        &self,
-        chain: &Subject,
-        contacts: &Contacts,
-        segments: Segments,
-    ) -> Result<Valued<'a>> {
+    fn value(&self, vector: &Direction, contacts: &Contacts, segments: Segments) -> Valued<'a> {
         let residues = segments.iter().map(Range::len).sum();
-        let nearest = self.table.nearest(&chain.piece(&segments)?, residues);
+        let nearest = self.table.nearest(vector, residues);
         let worth =
             self.scale.worth(nearest.score, POWER, residues, contacts.leaving(&segments).count());
         let worth = if residues < SHORTEST { 0.0 } else { worth.max(0.0) };
-        Ok((Piece { segments, nearest }, worth))
+        (Piece { segments, nearest }, worth)
     }
 }
 

@@ -34,11 +34,10 @@ impl Subject<'_> {
         }
     }
 
-    /// A vector for each span, from one pass over the whole chain.
+    /// A vector for each span, of which there is at least one, from one pass over the whole chain.
     pub(super) fn windows(&self, spans: &[Range<usize>]) -> Result<Vec<Direction>> {
         Ok(match self {
-            _ if spans.is_empty() => Vec::new(),
-            Self::Structure(model, trace) => model.embed(*trace, spans)?.pooled,
+            Self::Structure(model, trace) => model.pool(*trace, spans)?,
             Self::Sequence(projection, features) => {
                 into_rows(&projection.pool(features, spans.iter().cloned())?)?
             }
@@ -56,7 +55,7 @@ impl Subject<'_> {
                     .unzip();
                 let (whole, trace) =
                     (0..sequence.len(), Trace { coordinates: &coordinates, sequence: &sequence });
-                model.embed(trace, &[whole])?.pooled[0]
+                model.pool(trace, &[whole])?[0]
             }
             Self::Sequence(projection, features) => {
                 into_rows(&projection.pool(features, [positions])?)?[0]
