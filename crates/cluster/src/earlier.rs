@@ -85,7 +85,7 @@ impl Earlier {
         names: &[&str],
         observer: &dyn Observer,
     ) -> Result<Vec<[Option<usize>; 2]>> {
-        // Tables escape control characters, and put a quote before what looks like a formula.
+        // Tables escape control characters, and put a quote before a formula or a comment.
         let known: HashMap<_, usize> = names.iter().map(|name| printable(name)).zip(0..).collect();
         let find = |name: &str| known.get(name).or_else(|| known.get(name.strip_prefix('\'')?));
         let is_header = |row: &Row| {

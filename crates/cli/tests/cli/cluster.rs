@@ -197,11 +197,11 @@ fn new_entries_join_an_earlier_clustering_that_stays_as_it_was() {
 #[test]
 fn names_that_tables_guard_are_found_again() {
     let folder = Folder::new();
-    for name in ["=1+1", "a, b", "c\td"] {
+    for name in ["=1+1", "#1", "a, b", "c\td"] {
         folder.write(&format!("in/{name}.pdb.gz"), folder.read(CYTOCHROME));
     }
     folder.run("cluster in -o old");
-    assert!(folder.text("old_cluster.tsv").starts_with("'=1+1\t'=1+1\n"));
+    assert!(folder.text("old_cluster.tsv").starts_with("'#1\t'#1\n'#1\t'=1+1\n"));
     folder.run("cluster in --extend old_cluster.tsv -o new");
     assert_eq!(folder.text("new_cluster.tsv"), folder.text("old_cluster.tsv"));
 }

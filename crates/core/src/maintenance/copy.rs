@@ -46,7 +46,7 @@ pub fn subset(
     // If no entry has the doubtful name, it was a heading.
     let mut reported: HashSet<_> = names.doubtful.iter().collect();
     for name in names.listed.iter().chain(&names.doubtful) {
-        // Our tables put a quote before a name that looks like a formula.
+        // Our tables put a quote before a name that looks like a formula or a comment.
         let unguarded = name.strip_prefix('\'').unwrap_or(name);
         match known.find(&database, name)?.or(known.find(&database, unguarded)?) {
             Some(index) => is_named[index] = true,

@@ -16,7 +16,7 @@ pub(crate) const MISSING: &str = "NA";
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell<'a> {
     /// Any text. Control characters are written as escapes (`\t`), and what a spreadsheet would
-    /// take for a formula gets a leading `'`.
+    /// take for a formula, or a reader for a comment, gets a leading `'`.
     Text(Cow<'a, str>),
     /// A whole number.
     Integer(i64),
@@ -60,7 +60,7 @@ impl Cell<'_> {
 
     /// Appends the cell as a field of a tab-separated table.
     pub(crate) fn push_field(&self, line: &mut String) {
-        if matches!(self, Self::Text(text) if reads_as_formula(text)) {
+        if matches!(self, Self::Text(text) if needs_guard(text)) {
             line.push('\'');
         }
         self.push_text(line);
@@ -97,9 +97,11 @@ impl fmt::Display for Cell<'_> {
     }
 }
 
-/// A leading double quote counts too: readers strip it, and let it swallow tabs and lines.
-fn reads_as_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@', '"'])
+/// Whether a spreadsheet would take it for a formula, or a list for a comment. A leading double
+/// quote counts too: readers strip it, and let it swallow tabs and lines.
+fn needs_guard(text: &str) -> bool {
+    let start = text.trim_start_matches(|c: char| c.is_whitespace() || c == ',' || c == ';');
+    start.starts_with(['=', '+', '-', '@', '"', '#'])
         && text != "-"
         && !text.parse().is_ok_and(f64::is_finite)
 }

@@ -29,7 +29,7 @@ fn text_breaks_no_table_and_is_no_formula() {
     for name in ["1ake_A", "AF-P12345-F1", "a=b", "-", "-5", "+1.5", "5'-end", "é \"x\"", ""] {
         assert_eq!(field(name.into()), name);
     }
-    for formula in ["=1+1", "+A1", "-1+2", "@SUM(A1)", " =1", "\"=1\"", "-inf"] {
+    for formula in ["=1+1", "+A1", "-1+2", "@SUM(A1)", " =1", "\"=1\"", "-inf", "#1", ",#1"] {
         assert_eq!(field(formula.into()), format!("'{formula}"));
     }
     assert_eq!(field("a\tb\r\nc\x1b[2J".into()), r"a\tb\r\nc\u{1b}[2J");
