@@ -100,7 +100,9 @@ def table(header: str, lines: Iterable[Iterable[object]]) -> None:
 
 def entry(folder: Path, code: str) -> Path:
     """The file of a wwPDB entry."""
-    return next(folder.glob(f"{code}*"))
+    for path in folder.glob(f"{code}*"):
+        return path
+    raise SystemExit(f"{folder} has no file for the entry {code}")
 
 
 def read_labels(path: Path) -> dict[str, str]:
