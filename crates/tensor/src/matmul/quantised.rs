@@ -146,7 +146,8 @@ impl<S: Simd> MultiplyAdd<S> for Scaled<'_> {
         if !has_fast_integers(simd.level()) {
             return Exact.multiply_add(left, right, sum);
         }
-        let (left, sum) = (i32x16::splat(simd, left.to_bits().cast_signed()), sum.bitcast());
+        let left = i32x16::splat(simd, left.to_bits().cast_signed());
+        let sum: i32x16<S> = sum.bitcast();
         #[cfg(target_arch = "x86_64")]
         if let Level::Avx512(avx512) = simd.level() {
             let [sum, left, right] = [sum, left, right.bitcast()].map(i32x16::to_array);
