@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::lists::{beside, is_like_a_path, locate_line};
-use super::table::{cells, read_whole_lines, trimmed};
+use super::table::{Line, placed_cells, read_whole_lines};
 use crate::error::{Cause, Error};
 
 /// What a file of pairs holds.
@@ -24,34 +24,48 @@ pub struct Pairs {
 pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
     let path = path.as_ref();
     let file = path.to_string_lossy();
-    let lines = trimmed(read_whole_lines(path)?);
+    let lines = read_whole_lines(path)?;
 
-    let input_columns = |(_, line): &(usize, String)| -> Vec<usize> {
-        let cells = cells(line).into_iter().enumerate();
+    let input_columns = |(_, line): &Line| -> Vec<usize> {
+        let cells = placed_cells(line).into_iter();
         let inputs = cells.filter(|(_, cell)| locate_line(path, cell) != Err(Cause::NotFound));
         inputs.map(|(column, _)| column).collect()
     };
     let first = lines.iter().position(|line| input_columns(line).len() > 1);
     let columns = first.map(|first| input_columns(&lines[first])).unwrap_or_default();
     // A line of misspelt paths is no heading, and must be reported.
-    let is_heading = |line: &&(usize, String)| {
-        input_columns(line).is_empty() && !cells(&line.1).into_iter().any(is_like_a_path)
+    let is_heading = |line: &&Line| {
+        input_columns(line).is_empty()
+            && !placed_cells(&line.1).iter().any(|cell| is_like_a_path(cell.1))
     };
     let headings = lines[..first.unwrap_or(0)].iter().take_while(is_heading).count();
 
-    let pair = |(number, line): &(usize, String)| match (&cells(line)[..], &columns[..]) {
-        (&[first, second], _) => Ok([first, second].map(|cell| beside(path, cell))),
-        (cells, &[first, second]) if second < cells.len() => {
-            Ok([first, second].map(|column| beside(path, cells[column])))
-        }
-        (cells, _) => Err(Error {
+    // Where nothing else is ever filled in, any two cells are the pair, however they are padded.
+    let has_more = |(_, line): &Line| placed_cells(line).len() > 2;
+    let is_plain = !lines[headings.saturating_sub(1)..].iter().any(has_more);
+    let pair = |(number, line): &Line| {
+        let cells = placed_cells(line);
+        let in_column = |wanted| Some(cells.iter().find(|(column, _)| *column == wanted)?.1);
+        let malformed = |problem| Error {
             file: file.to_string(),
             line: Some(*number),
-            cause: Cause::Malformed(format!(
-                "expected two inputs separated by a tab, a comma or spaces, but found {}",
-                cells.len()
-            )),
-        }),
+            cause: Cause::Malformed(problem),
+        };
+        let inputs = match (&cells[..], &columns[..]) {
+            (&[(0, first), (1, second)], _) => [first, second],
+            (&[(_, first), (_, second)], _) if is_plain || columns.len() != 2 => [first, second],
+            ([_, _, ..], &[first, second]) => {
+                let inputs = in_column(first).zip(in_column(second));
+                inputs.ok_or_else(|| malformed("a column of inputs is empty here".into()))?.into()
+            }
+            _ => {
+                return Err(malformed(format!(
+                    "expected two inputs separated by a tab, a comma or spaces, but found {}",
+                    cells.len()
+                )));
+            }
+        };
+        Ok(inputs.map(|cell| beside(path, cell)))
     };
     let mut pairs = lines[headings..].iter().map(pair).collect::<Result<Vec<_>, _>>()?;
     let heading = lines[..headings].last();
@@ -62,6 +76,7 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
 }
 
 fn puts_target_first(header: &str) -> bool {
-    let column = |name| cells(header).iter().position(|cell| cell.eq_ignore_ascii_case(name));
+    let column =
+        |name| placed_cells(header).iter().position(|cell| cell.1.eq_ignore_ascii_case(name));
     column("target").zip(column("query")).is_some_and(|(target, query)| target < query)
 }

@@ -69,6 +69,15 @@ fn fields(line: &str, separator: char) -> impl Iterator<Item = &str> {
     cells.map(|cell| unquoted(cell.trim()))
 }
 
+/// As [`cells`], each with the number of its column. Empty cells count, except between spaces.
+pub(super) fn placed_cells(line: &str) -> Vec<(usize, &str)> {
+    let split = |separator| {
+        Vec::from_iter(fields(line, separator).enumerate().filter(|(_, cell)| !cell.is_empty()))
+    };
+    let placed = SEPARATORS.into_iter().map(split).find(|cells| cells.len() > 1);
+    placed.unwrap_or_else(|| cells(unpadded(line)).into_iter().enumerate().collect())
+}
+
 /// The filled cells of a line, split at the first kind of separator that it has outside quotes.
 pub(super) fn cells(line: &str) -> Vec<&str> {
     cells_between(line, &['\t', ',', ';', ' '])

@@ -266,3 +266,24 @@ fn pairs_are_split_at_tabs_commas_or_spaces() {
         assert_eq!(read_pairs(folder.write("pairs", bad)).unwrap_err().line, Some(2));
     }
 }
+
+#[test]
+fn an_empty_cell_shifts_no_column_of_pairs() {
+    let folder = Folder::new();
+    let [a, b, _] =
+        ["a.pdb", "b.pdb", "c.pdb"].map(|name| folder.write(name, "").display().to_string());
+    for separator in [",", ";", "\t"] {
+        let read = |row: &str| {
+            let text = format!("id,note,query,target,other\n1,k,a.pdb,b.pdb,\n{row}\n");
+            read_pairs(folder.write("pairs", text.replace(',', separator)))
+        };
+        for row in
+            ["2,,b.pdb,a.pdb,c.pdb", ",,b.pdb,a.pdb,c.pdb", ",,b.pdb,a.pdb,", "2,,b.pdb,a.pdb"]
+        {
+            assert_eq!(read(row).unwrap().lines[1], [&*b, &*a], "{row}");
+        }
+        for row in [",,b.pdb,,c.pdb", "2,k,,a.pdb,c.pdb"] {
+            assert_eq!(read(row).unwrap_err().line, Some(3), "{row}");
+        }
+    }
+}
