@@ -44,8 +44,26 @@ def _write_gemmi(part: Any, path: str) -> None:
         structure.add_model(part)
     else:
         structure = part.clone()
+    for model in structure:
+        _name_chains_after_segments(model)
     structure.setup_entities()
     structure.make_mmcif_document().write_file(path)
+
+
+def _name_chains_after_segments(model: Any) -> None:
+    """mmCIF has no segids, which are all that tells apart the chains of a simulation."""
+    import gemmi
+
+    residues = [residue for chain in model if not chain.name for residue in chain]
+    chains = {residue.segment: gemmi.Chain(residue.segment) for residue in residues}
+    if len(chains) < 2:
+        return
+    for residue in residues:
+        # gemmi numbers the molecules again, now by their new chains.
+        chains[residue.segment].add_residue(residue).subchain = ""
+    model.remove_chain("")
+    for chain in chains.values():
+        model.add_chain(chain)
 
 
 def _write_biopython(entity: Any, path: str) -> None:
@@ -61,4 +79,6 @@ def _write_biotite(atoms: Any, path: str) -> None:
 
     file = pdbx.CIFFile()
     pdbx.set_structure(file, atoms)
+    # Biotite does not know where molecules end, and would count a free amino acid as a residue.
+    file.block["atom_site"]["label_entity_id"] = ["?"] * file.block["atom_site"].row_count
     file.write(path)

@@ -135,3 +135,21 @@ def test_bad_input_is_refused_and_leaves_nothing(given, kind, words, folder, mon
     with pytest.raises(kind, match=words):
         embedsim.embed(given)
     assert [path.name for path in folder.iterdir()] == ["examples"]
+
+
+def test_segids_part_the_chains_of_an_object_as_they_do_those_of_a_file():
+    lines = gzip.decompress(Path(CYTOCHROME).read_bytes()).decode().splitlines()
+    atoms = [x[:21] + " " + x[22:72].ljust(50) for x in lines if x.startswith("ATOM")]
+    Path("md.pdb").write_text("".join(f"{x}{name}\n" for name in ["PROA", "PROB"] for x in atoms))
+    for given in ["md.pdb", gemmi.read_structure("md.pdb")]:
+        assert [chain.id for chain in embedsim.read(given)] == ["PROA", "PROB"]
+
+
+def test_a_free_amino_acid_is_no_residue_of_an_object():
+    lines = gzip.decompress(Path(TRYPSIN).read_bytes()).decode().splitlines()
+    atoms = [x for x in lines if x.startswith("ATOM")]
+    free = [f"HETATM{x[6:22]} 500{x[26:]}" for x in atoms if x[22:27] == " 100 "]
+    assert free
+    Path("free.pdb.gz").write_bytes(gzip.compress("\n".join([*atoms, "TER", *free]).encode()))
+    for structure in objects("free.pdb.gz"):
+        assert len(embedsim.read(structure)[0]) == 223, structure
