@@ -173,7 +173,7 @@ impl Source {
 pub fn amino_acids_of(chains: &[Chain]) -> Result<Vec<Group>> {
     let mut amino_acids = Vec::new();
     for model in chains.chunk_by(|one, next| one.model == next.model) {
-        amino_acids.extend(Structure::read(&model[0])?.amino_acids());
+        amino_acids.extend(Structure::read_for(model)?.amino_acids());
     }
     Ok(amino_acids)
 }

@@ -138,6 +138,9 @@ pub enum Cause {
     /// A file that was read again no longer holds the chain.
     #[error("no longer holds the chain that was read from it")]
     Changed,
+    /// A pipe's atoms are needed a second time.
+    #[error("a pipe cannot be read again for its other atoms; give a file")]
+    ReadOnce,
 }
 
 impl Cause {

@@ -61,7 +61,7 @@ impl Moved {
 
 /// The model that the chains are from. A database outlives the files that it was made from.
 fn all_atoms(chains: &[Chain], observer: &dyn Observer) -> Structure {
-    Structure::read(&chains[0]).unwrap_or_else(|error| {
+    Structure::read_for(chains).unwrap_or_else(|error| {
         let names: Vec<_> = chains.iter().map(|chain| &*chain.name).collect();
         observer.notice(&format_args!(
             "{error}; only the C-alphas of {} are written",

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::{Atom, ChainLabel, Residue, Structure, is_same_place};
-use crate::chain::Chain;
+use super::{Atom, ChainLabel, Residue, Structure, TOLERANCE, is_same_place};
+use crate::chain::{Chain, Point};
 use crate::compression;
 use crate::error::{Cause, Error, Fault, printable_bytes};
 use crate::formats::chain_keys::ChainKeys;
@@ -16,47 +16,54 @@ use crate::protein::amino_acids;
 impl Structure {
     /// Reads `chain.file` again, from its archive if it is in one, and keeps all of `chain.model`.
     ///
-    /// Fails with [`Cause::Changed`] if that model does not have the chain's first C-alpha.
+    /// Fails with [`Cause::Changed`] if that model lacks any of the chain's C-alphas.
     pub fn read(chain: &Chain) -> Result<Self, Error> {
-        let path = Path::new(&chain.file);
+        Self::read_for(std::slice::from_ref(chain))
+    }
+
+    /// The same for one or more chains of one model.
+    pub fn read_for(chains: &[Chain]) -> Result<Self, Error> {
+        let path = Path::new(&chains[0].file);
         let holds_files = |ancestor: &&Path| ancestor.is_file() || mmseqs::is_database(ancestor);
         let read = match path.ancestors().skip(1).find(holds_files) {
-            Some(database) if mmseqs::is_database(database) => read_entry(database, path, chain),
-            Some(archive) => read_member(archive, path, chain),
+            Some(database) if mmseqs::is_database(database) => read_entry(database, path, chains),
+            Some(archive) => read_member(archive, path, chains),
+            None if path.metadata().is_ok_and(|metadata| !metadata.is_file()) => {
+                Err(Cause::ReadOnce.into())
+            }
             None => {
-                compression::read_file(path).map_err(Fault::from).and_then(|b| parse(&b, chain))
+                compression::read_file(path).map_err(Fault::from).and_then(|b| parse(&b, chains))
             }
         };
-        read.map_err(|fault| fault.in_file(&chain.file))
+        read.map_err(|fault| fault.in_file(&chains[0].file))
     }
 }
 
-fn read_entry(database: &Path, path: &Path, chain: &Chain) -> Result<Structure, Fault> {
+fn read_entry(database: &Path, path: &Path, chains: &[Chain]) -> Result<Structure, Fault> {
     let files = Store::open(database)?.files_at(path)?;
-    files.iter().find_map(|bytes| parse(bytes, chain).ok()).ok_or(Cause::Changed.into())
+    files.iter().find_map(|bytes| parse(bytes, chains).ok()).ok_or(Cause::Changed.into())
 }
 
-fn read_member(archive: &Path, path: &Path, chain: &Chain) -> Result<Structure, Fault> {
+fn read_member(archive: &Path, path: &Path, chains: &[Chain]) -> Result<Structure, Fault> {
     let mut read = Err(Cause::NotFound.into());
     // An archive may hold one path twice, so the search goes on until the chain is found.
     archive::for_each_member(archive, |member| {
         if archive.join(&member.path) == path {
             let bytes = member.read().and_then(compression::decompress);
-            read = bytes.map_err(Fault::from).and_then(|bytes| parse(&bytes, chain));
+            read = bytes.map_err(Fault::from).and_then(|bytes| parse(&bytes, chains));
         }
         read.is_err()
     })?;
     read
 }
 
-fn parse(bytes: &[u8], chain: &Chain) -> Result<Structure, Fault> {
+fn parse(bytes: &[u8], chains: &[Chain]) -> Result<Structure, Fault> {
+    let chain = &chains[0];
     let mut collector =
         Collector { model: chain.model as usize, keys: ChainKeys::default(), residues: Vec::new() };
     let header = formats::parse(bytes, &mut collector)?;
     let Collector { keys, residues, .. } = collector;
-    let mut atoms = residues.iter().flat_map(|residue| &residue.atoms);
-    let is_in_file = |&alpha| atoms.any(|atom| is_same_place(atom.position, alpha));
-    if !chain.coordinates.first().is_some_and(is_in_file) {
+    if !have_all_alphas(&residues, chains) {
         return Err(Cause::Changed.into());
     }
     let labels = keys.ids().into_iter().zip(&keys.keys);
@@ -70,6 +77,18 @@ fn parse(bytes: &[u8], chain: &Chain) -> Result<Structure, Fault> {
             .collect(),
         residues,
     })
+}
+
+fn have_all_alphas(residues: &[Residue], chains: &[Chain]) -> bool {
+    let atoms = residues.iter().flat_map(|residue| &residue.atoms);
+    let mut places: Vec<_> = atoms.map(|atom| atom.position).collect();
+    places.sort_unstable_by(|one, other| one[0].total_cmp(&other[0]));
+    let is_present = |&alpha: &Point| {
+        let first = places.partition_point(|place| alpha[0] - place[0] > TOLERANCE);
+        let mut near = places[first..].iter().take_while(|place| place[0] - alpha[0] <= TOLERANCE);
+        near.any(|&place| is_same_place(place, alpha))
+    };
+    chains.iter().all(|chain| chain.has_coordinates() && chain.coordinates.iter().all(is_present))
 }
 
 struct Collector {

@@ -15,10 +15,11 @@ use crate::formats::chain_keys::BLANK_ID;
 use crate::limits::MIN_RESIDUES;
 use crate::protein::amino_acids;
 
-/// Whether an atom of a file is at a chain's C-alpha. A compact database moves that by up to
-/// 0.016 Å on each axis.
+/// A compact database moves a C-alpha by up to 0.016 Å on each axis.
+const TOLERANCE: f32 = 0.02;
+
+/// Whether an atom of a file is at a chain's C-alpha.
 fn is_same_place(atom: Point, alpha: Point) -> bool {
-    const TOLERANCE: f32 = 0.02;
     atom.iter().zip(alpha).all(|(one, other)| (one - other).abs() <= TOLERANCE)
 }
 

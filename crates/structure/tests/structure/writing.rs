@@ -84,6 +84,25 @@ fn a_file_that_has_changed_is_refused() {
 }
 
 #[test]
+fn a_change_to_any_residue_of_any_chain_is_noticed() {
+    let folder = Folder::new();
+    let text = peptide('A') + &trace('B', 10, "ALA GLY SER");
+    let chains = read_chains(folder.write("x.pdb", &text), Models::First).unwrap();
+    assert!(Structure::read_for(&chains).is_ok());
+    folder.write("x.pdb", peptide('A') + &trace('B', 10, "ALA GLY"));
+    assert!(Structure::read(&chains[0]).is_ok());
+    assert_eq!(Structure::read_for(&chains).unwrap_err().cause, Cause::Changed);
+}
+
+#[test]
+fn a_device_or_a_pipe_is_not_read_again() {
+    let folder = Folder::new();
+    let mut chains = read_chains(folder.write("x.pdb", peptide('A')), Models::First).unwrap();
+    chains[0].file = "/dev/null".into();
+    assert_eq!(Structure::read(&chains[0]).unwrap_err().cause, Cause::ReadOnce);
+}
+
+#[test]
 fn formats_are_told_by_extension() {
     let formats = ["a.PDB", "a.cif", "a.pdb.gz"].map(|name| OutputFormat::from_path(name.as_ref()));
     assert_eq!(formats, [Some(OutputFormat::Pdb), Some(OutputFormat::Mmcif), None]);
