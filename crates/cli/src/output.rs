@@ -147,7 +147,7 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Where the names of the rows of `x.npy` go: `x.names.txt`.
-pub fn names_path(array: &Path) -> PathBuf {
-    array.with_extension("names.txt")
+/// Where the names of the rows of `x.npy` go: `x.names.txt`. Other outputs have no such file.
+pub fn names_path(output: &Path) -> Option<PathBuf> {
+    (extension(output) == "npy").then(|| output.with_extension("names.txt"))
 }

@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use embedsim_core::{built_in, is_same_file};
-
-use embedsim_structure::DATABASE_MAGIC;
-use embedsim_structure::names_structures;
+use embedsim_structure::{DATABASE_MAGIC, holds_structures};
 
 use crate::output::extension;
 
@@ -57,8 +55,7 @@ impl Outputs {
         if start == DATABASE_MAGIC {
             return (!self.are_databases).then_some("a database");
         }
-        let is_structure = names_structures(&path.file_name()?.to_string_lossy());
-        (is_structure && self.structure.as_deref() != Some(path)).then_some("structures")
+        (self.structure.as_deref() != Some(path) && holds_structures(path)).then_some("structures")
     }
 
     pub fn refuse_replacing<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {

@@ -1,6 +1,8 @@
 //! Lists of residues, such as `B57,B102,C195:T`: Folddisco's syntax, for any chain and any number.
 
-use embedsim_structure::{Chain, ResidueId, Selection, amino_acid_name, printable};
+use embedsim_structure::{
+    Chain, ResidueId, Selection, amino_acid_name, printable, range_positions,
+};
 
 use crate::amino_acids::Allowed;
 use crate::{Error, Result};
@@ -108,10 +110,9 @@ fn positions(numbers: &str, ids: &[ResidueId]) -> Option<Vec<usize>> {
         return Some(Vec::from_iter(ids.iter().position(|&id| id == wanted)));
     }
     let (low, high) = format!("_:{numbers}").parse::<Selection>().ok()?.range?;
-    let is_high = |id: &ResidueId| id.number == high.number && high.insertion.is_none();
+
     let has_ends = ids.contains(&low) && ids.contains(&high);
-    let covered = |id: &ResidueId| has_ends && ((low..=high).contains(id) || is_high(id));
-    Some((0..ids.len()).filter(|&position| covered(&ids[position])).collect())
+    Some(if has_ends { range_positions(low, high, ids) } else { Vec::new() })
 }
 
 /// Such as `chain A: 16-34, 37-245`.

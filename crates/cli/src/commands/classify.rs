@@ -7,7 +7,7 @@ use embedsim_report::Cell;
 use embedsim_structure::Chain;
 
 use crate::context::Context;
-use crate::present::{Named, choose_columns};
+use crate::present::{Named, author_ranges, choose_columns};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ type Value = for<'a> fn(&Row<'a>) -> Cell<'a>;
 const COLUMNS: &[Named<Value>] = &[
     ("name", |row| (&row.chain.name).into()),
     ("domain", |row| row.number.into()),
-    ("range", range),
+    ("range", |row| author_ranges(row.domain.piece.segments.iter().cloned(), row.chain)),
     ("residues", |row| row.domain.piece.residues().into()),
     ("fold", |row| row.domain.lineage().map_or("no known fold", Lineage::fold).into()),
     ("fold_confidence", |row| if_named(row, Cell::float(row.domain.fold_confidence, 3))),
@@ -59,13 +59,6 @@ const COLUMNS: &[Named<Value>] = &[
     ("file", |row| (&row.chain.file).into()),
     ("chain", |row| (&row.chain.id).into()),
 ];
-
-/// In author numbers, such as `1-121,157-214`.
-fn range<'a>(row: &Row<'a>) -> Cell<'a> {
-    let (ids, segments) = (&row.chain.residue_ids, row.domain.piece.segments.iter());
-    let segments = segments.map(|span| format!("{}-{}", ids[span.start], ids[span.end - 1]));
-    segments.collect::<Vec<_>>().join(",").into()
-}
 
 fn if_named<'a>(row: &Row, cell: Cell<'a>) -> Cell<'a> {
     row.domain.lineage().map_or(Cell::Missing, |_| cell)

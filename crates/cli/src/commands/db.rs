@@ -111,6 +111,10 @@ impl Args {
             Job::Verify { .. } => None,
         }
     }
+
+    pub fn writes_database(&self) -> bool {
+        matches!(self.job, Job::Add { .. } | Job::Merge { .. } | Job::Subset(_))
+    }
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {

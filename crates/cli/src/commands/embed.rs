@@ -27,14 +27,13 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let dimensions = if args.per_residue { RESIDUE_WIDTH } else { POOLED_WIDTH };
     let (path, shape) = (&args.output, VectorShape { dimensions, per_residue: args.per_residue });
-    match extension(path).as_str() {
-        "npy" => {
-            let (mut array, mut names) =
-                (AtomicFile::create(path)?, AtomicFile::create(names_path(path))?);
+    match (extension(path).as_str(), names_path(path)) {
+        (_, Some(names)) => {
+            let (mut array, mut names) = (AtomicFile::create(path)?, AtomicFile::create(names)?);
             write_all(args, context, VectorWriter::npy(&mut array, &mut names, shape)?)?;
             Ok(names.commit().and_then(|()| array.commit())?)
         }
-        format @ ("parquet" | "tsv" | "") => {
+        (format @ ("parquet" | "tsv" | ""), _) => {
             let mut output = context.output(Some(path))?;
             if output.is_memory() {
                 return keep_all(args, context, output);

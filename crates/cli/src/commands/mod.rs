@@ -16,6 +16,7 @@ mod train;
 use std::path::PathBuf;
 
 use crate::context::Context;
+use crate::output::names_path;
 use crate::outputs::{Outputs, table_file};
 
 #[derive(clap::Subcommand)]
@@ -60,8 +61,15 @@ impl Command {
             Self::Compare(args) => args.superpose.clone(),
             _ => None,
         };
-        let are_databases = matches!(self, Self::Index(_) | Self::Db(_));
-        Outputs { paths: self.output_paths(), structure, are_databases }
+        let are_databases = match self {
+            Self::Db(args) => args.writes_database(),
+            other => matches!(other, Self::Index(_)),
+        };
+        let mut paths = self.output_paths();
+        if matches!(self, Self::Embed(_) | Self::Matrix(_)) {
+            paths.extend(paths.first().and_then(|array| names_path(array)));
+        }
+        Outputs { paths, structure, are_databases }
     }
 
     fn output_paths(&self) -> Vec<PathBuf> {

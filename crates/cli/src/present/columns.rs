@@ -6,7 +6,7 @@ use std::ops::Range;
 use embedsim_align::TmScore;
 use embedsim_core::{Aligned, Comparison, Region, Relation, Result, Unaligned};
 use embedsim_report::Cell;
-use embedsim_structure::Chain;
+use embedsim_structure::{Chain, selecting_ranges};
 
 use super::row::{ColumnValue, Drawing, Row};
 
@@ -170,10 +170,16 @@ fn relation(relation: Relation) -> &'static str {
 }
 
 fn ranges(aligned: &Aligned, side: usize, chain: &Chain) -> Cell<'static> {
-    let number = |&(query, target): &(usize, usize)| chain.residue_ids[[query, target][side]];
-    let ranges = (aligned.alignment.segments(Region::LONGEST_GAP))
-        .map(|pairs| format!("{}-{}", number(&pairs[0]), number(&pairs[pairs.len() - 1])));
-    ranges.collect::<Vec<_>>().join(",").into()
+    let position = |&(query, target): &(usize, usize)| [query, target][side];
+    let spans = (aligned.alignment.segments(Region::LONGEST_GAP))
+        .map(|pairs| position(&pairs[0])..position(&pairs[pairs.len() - 1]) + 1);
+    author_ranges(spans, chain)
+}
+
+/// Spans of a chain in author numbers, such as `1-121,157-214`. A selector reads each range alike.
+pub fn author_ranges(spans: impl Iterator<Item = Range<usize>>, chain: &Chain) -> Cell<'static> {
+    let ranges = spans.flat_map(|span| selecting_ranges(span, &chain.residue_ids));
+    ranges.map(|(low, high)| format!("{low}-{high}")).collect::<Vec<_>>().join(",").into()
 }
 
 fn identity(aligned: &Aligned) -> f64 {

@@ -14,7 +14,7 @@ mod table;
 
 pub use a3m::search_to_a3m;
 pub use cluster_files::ClusterFiles;
-pub use columns::{Columns, Named, choose_columns};
+pub use columns::{Columns, Named, author_ranges, choose_columns};
 pub use complex_columns::COMPLEX_COLUMNS;
 pub use map::write_map;
 pub use matrix::MatrixSink;

@@ -103,6 +103,10 @@ fn an_output_never_replaces_an_input_or_another_output() {
     folder.write_joined("in/a.pdb", &[folder.chain(CYTOCHROME)]);
     folder.write("list.txt", "in/a.pdb\n");
     folder.write("pairs.txt", "in/a.pdb in/a.pdb\n");
+    folder.write("m.names.txt", "in/a.pdb\n");
+    folder.write("d1abca_", folder.read("in/a.pdb"));
+    folder.write("hits.m8", "data_1\tb\t0.5\n");
+    folder.run("inspect in -o hits.m8");
     folder.run("index in -o in.db");
     let before = ["in/a.pdb", "in.db", "list.txt", "pairs.txt"].map(|name| folder.read(name));
     for line in [
@@ -112,11 +116,14 @@ fn an_output_never_replaces_an_input_or_another_output() {
         "matrix list.txt --html in/a.pdb",
         "search in in.db -o in.db",
         "compare in examples --superpose in/a.pdb",
+        "embed m.names.txt -o m.npy",
+        "matrix m.names.txt -o m.npy",
         "compare --pairs pairs.txt -o pairs.txt",
         "compare --pairs pairs.txt -o in/a.pdb",
         "compare examples/cytochromes in.db --superpose in/a.pdb",
         // An output whose name was forgotten takes that of the first input.
         "index -o in/a.pdb examples",
+        "inspect -o d1abca_ examples",
         "matrix -o in/a.pdb examples",
         "search examples examples -o in.db",
     ] {

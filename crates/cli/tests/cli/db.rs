@@ -139,6 +139,7 @@ fn nothing_that_would_lose_entries_or_mix_models_is_done() {
         ("db subset my.db 1A0J_A -o ./my.db", "would be lost"),
         ("db subset my.db --names names.txt -o names.txt", "would be lost"),
         ("db info my.db -o my.db", "would be lost"),
+        ("db info -o old.db my.db", "would be lost"),
         ("index my.db:1A0J_A -o my.db", "would be lost"),
         ("index my.db --shard 1/2 -o my.db", "would be lost"),
         ("db merge my.db old.db -o my.db", "another model"),
@@ -223,4 +224,28 @@ fn merging_again_never_gives_two_entries_one_name() {
     folder.run("db merge m.db n.db -o m.db");
     let names = folder.names("m.db");
     assert_eq!(std::collections::HashSet::<_>::from_iter(&names).len(), 4, "{names:?}");
+}
+
+#[test]
+fn a_file_that_differs_only_in_side_chains_is_added() {
+    let folder = Folder::new();
+    let without_ring =
+        |number, line: &str| (number != 57 || line[12..16] == *" CA ").then(|| line.into());
+    crate::site::write_changed(&folder, "r1/x.pdb", TRYPSIN, |_, line| Some(line.into()));
+    crate::site::write_changed(&folder, "r2/x.pdb", TRYPSIN, without_ring);
+    folder.run("index r1 -o my.db");
+    assert!(folder.expect(0, "db add my.db r2").1.contains("1 chain added"));
+}
+
+#[test]
+fn a_second_assembly_is_added_whole_though_it_shares_a_copy() {
+    let folder = Folder::new();
+    let model = |shift: f32| {
+        let chain = folder.moved(CYTOCHROME, |[x, y, z]| [x + shift, y, z]);
+        format!("MODEL\n{}ENDMDL\n", atom_lines('A', &[chain]))
+    };
+    folder.write("x.pdb1", model(0.0) + &model(40.0));
+    folder.write("x.pdb2", model(0.0) + &model(-40.0));
+    folder.run("index x.pdb1 --models assembly -o my.db");
+    assert!(folder.expect(0, "db add my.db x.pdb2 --models assembly").1.contains("2 chains added"));
 }

@@ -8,7 +8,7 @@ const TRIAD: &str = "--residues A57,A102,A195";
 const LACTATE_DEHYDROGENASE: &str = "examples/dehydrogenases/1a5z_A.pdb.gz";
 
 /// Writes the atoms of an example, after `change` has had each line and its residue's number.
-fn write_changed(
+pub fn write_changed(
     folder: &Folder,
     name: &str,
     example: &str,

@@ -64,9 +64,10 @@ pub fn is_hidden(name: &str) -> bool {
     name.starts_with('.') && name != "." && name != ".." || name == "__MACOSX"
 }
 
-/// Whether the name is that of a structure file or of an archive.
-pub fn names_structures(name: &str) -> bool {
-    matches!(expectation(name), Expectation::Structure | Expectation::Archive)
+/// The `2` of `1abc.pdb2.gz`, or nothing.
+pub fn assembly_number(name: &str) -> &str {
+    let extension = split_extension(without_compression(name)).1;
+    extension.trim_start_matches(|c: char| !c.is_ascii_digit())
 }
 
 pub fn expectation(name: &str) -> Expectation {

@@ -22,7 +22,7 @@ impl MatrixOutput {
             path.is_none_or(|path| extension(path) != "parquet"),
             "a matrix is written as a table or as .npy"
         );
-        let names_path = path.filter(|path| extension(path) == "npy").map(names_path);
+        let names_path = path.and_then(names_path);
         Ok(Self { output: context.output(path)?, names_file: optional_file(names_path.as_ref())? })
     }
 
