@@ -1,12 +1,10 @@
 //! Checks, before any work, that a command's output files will do no harm.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use embedsim_core::{built_in, is_same_file};
-use embedsim_structure::{DATABASE_MAGIC, holds_structures};
+use embedsim_structure::Content;
 
 use crate::output::extension;
 
@@ -20,6 +18,8 @@ pub struct Outputs {
     pub structure: Option<PathBuf>,
     /// Whether they are databases.
     pub are_databases: bool,
+    /// Whether any may hold sequences.
+    pub have_sequences: bool,
 }
 
 impl Outputs {
@@ -50,12 +50,16 @@ impl Outputs {
     /// What an existing file holds, if that is precious and not what would be written there. With
     /// its name forgotten, as in `-o *.pdb`, an output takes that of an input.
     fn other_kind(&self, path: &Path) -> Option<&'static str> {
-        let mut start = [0; DATABASE_MAGIC.len()];
-        path.is_file().then(|| File::open(path)?.read_exact(&mut start))?.ok()?;
-        if start == DATABASE_MAGIC {
-            return (!self.are_databases).then_some("a database");
+        match (Content::of(path), extension(path).as_str()) {
+            (Some(Content::Database), _) => (!self.are_databases).then_some("a database"),
+            (Some(Content::Structures), _) => {
+                (self.structure.as_deref() != Some(path)).then_some("structures")
+            }
+            (Some(Content::Sequences), _) => (!self.have_sequences).then_some("sequences"),
+            (None, "safetensors") => path.exists().then_some("a model"),
+            (None, "toml") => path.exists().then_some("a recipe"),
+            (None, _) => None,
         }
-        (self.structure.as_deref() != Some(path) && holds_structures(path)).then_some("structures")
     }
 
     pub fn refuse_replacing<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<()> {

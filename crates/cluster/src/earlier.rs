@@ -22,7 +22,7 @@ struct Row {
 }
 
 impl Earlier {
-    /// Reads the first two columns. Fails if they put an entry in two clusters.
+    /// Reads the first two columns, in the order that a header may give. Fails if they put an entry in two clusters.
     pub fn read(path: &Path) -> Result<Self> {
         let mut earlier = Self { file: path.to_string_lossy().into(), rows: Vec::new() };
         for (line, cells) in read_rows(path)? {
@@ -31,6 +31,15 @@ impl Earlier {
                 return Err(earlier.fault(line, "expected a representative and a member").into());
             };
             earlier.rows.push(Row { line, representative, member });
+        }
+        let header = &earlier.rows[0];
+        if header.representative.eq_ignore_ascii_case("member")
+            && header.member.eq_ignore_ascii_case("representative")
+        {
+            earlier
+                .rows
+                .iter_mut()
+                .for_each(|row| std::mem::swap(&mut row.representative, &mut row.member));
         }
         let mut homes = HashMap::new();
         for row in &earlier.rows {

@@ -29,9 +29,9 @@ pub use error::{Cause, Error, printable};
 pub use full_atom::{Group, OutputFormat, Structure, WriteError};
 pub use inputs::file_names::{suffixed, without_format};
 pub use inputs::{
-    DATABASE_MAGIC, DatabaseInput, Event, Inputs, NameList, Notice, Pairs, Selection,
-    SequenceInput, holds_structures, range_positions, read_chains, read_names, read_pairs,
-    read_rows, selecting_ranges,
+    Content, DATABASE_MAGIC, DatabaseInput, Event, Inputs, NameList, Notice, Pairs, Selection,
+    SequenceInput, range_positions, read_chains, read_names, read_pairs, read_rows,
+    selecting_ranges,
 };
 pub use protein::amino_acids::name as amino_acid_name;
 pub use protein::{Models, are_copies};

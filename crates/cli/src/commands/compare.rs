@@ -156,10 +156,11 @@ fn is_out_of_register(pair: &Comparison) -> embedsim_core::Result<bool> {
     {
         return Ok(false);
     }
-    Ok(pair
-        .aligned()?
-        .as_ref()
-        .is_ok_and(|aligned| 10 * aligned.identical() < 9 * aligned.query.sequence.len()))
+    Ok(pair.aligned()?.as_ref().is_ok_and(|aligned| {
+        // An unknown residue is identical to nothing.
+        let known = aligned.query.sequence.iter().filter(|&&letter| letter != b'X').count();
+        10 * aligned.identical() < 9 * known
+    }))
 }
 
 fn compare_complexes(args: &Args, inputs: [&Inputs; 2], context: &Context) -> Result<()> {

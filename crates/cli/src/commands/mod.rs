@@ -65,11 +65,15 @@ impl Command {
             Self::Db(args) => args.writes_database(),
             other => matches!(other, Self::Index(_)),
         };
+        let have_sequences = match self {
+            Self::Search(args) => args.table.is_a3m(),
+            other => matches!(other, Self::Cluster(_)),
+        };
         let mut paths = self.output_paths();
         if matches!(self, Self::Embed(_) | Self::Matrix(_)) {
             paths.extend(paths.first().and_then(|array| names_path(array)));
         }
-        Outputs { paths, structure, are_databases }
+        Outputs { paths, structure, are_databases, have_sequences }
     }
 
     fn output_paths(&self) -> Vec<PathBuf> {

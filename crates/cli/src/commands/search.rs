@@ -60,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     filter: FilterArgs,
     #[command(flatten)]
-    table: TableArgs,
+    pub table: TableArgs,
     /// Write a page with the table, the alignments and the hits in 3D
     #[arg(long, value_name = "REPORT")]
     html: Option<PathBuf>,

@@ -40,9 +40,13 @@ impl TableArgs {
         self.output.as_ref()
     }
 
+    pub fn is_a3m(&self) -> bool {
+        self.format == Some(Format::A3m)
+    }
+
     /// The output, if it is to be A3M.
     pub fn open_a3m(&self, context: &Context) -> anyhow::Result<Option<Output>> {
-        let is_a3m = self.format == Some(Format::A3m);
+        let is_a3m = self.is_a3m();
         anyhow::ensure!(!is_a3m || self.columns.is_none(), "--format a3m has no --columns");
         Ok(is_a3m.then(|| context.output(self.output.as_deref())).transpose()?)
     }

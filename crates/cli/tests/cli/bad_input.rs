@@ -105,6 +105,9 @@ fn an_output_never_replaces_an_input_or_another_output() {
     folder.write("pairs.txt", "in/a.pdb in/a.pdb\n");
     folder.write("m.names.txt", "in/a.pdb\n");
     folder.write("d1abca_", folder.read("in/a.pdb"));
+    for name in ["m.safetensors", "r.toml", "q.fasta", "fs", "fs.dbtype"] {
+        folder.write(name, ">a\nMKV\n");
+    }
     folder.write("hits.m8", "data_1\tb\t0.5\n");
     folder.run("inspect in -o hits.m8");
     folder.run("index in -o in.db");
@@ -124,6 +127,10 @@ fn an_output_never_replaces_an_input_or_another_output() {
         // An output whose name was forgotten takes that of the first input.
         "index -o in/a.pdb examples",
         "inspect -o d1abca_ examples",
+        "index -o m.safetensors examples",
+        "index -o fs examples",
+        "search -o q.fasta in in",
+        "search --html r.toml in in",
         "matrix -o in/a.pdb examples",
         "search examples examples -o in.db",
     ] {

@@ -230,3 +230,16 @@ fn bad_options_and_earlier_clusterings_are_refused() {
     );
     assert_eq!(folder.text("new_cluster.tsv"), "1A0J_A\t1A0J_A\n1A0J_A\t1HNE_E\n");
 }
+
+#[test]
+fn an_earlier_table_is_read_by_its_columns() {
+    let folder = Folder::new();
+    folder.write("turned.csv", "member,representative\nd1lfma_,d1m60a_\n");
+    folder.run("cluster examples/cytochromes --extend turned.csv -o new");
+    assert_eq!(homes(&folder.text("new_cluster.tsv"))["d1lfma_"], "d1m60a_");
+    folder.write("gap.csv", "representative,member,note\n,d1lfma_,d1m60a_\n");
+    folder.assert_refuses(
+        "cluster examples --extend gap.csv",
+        &["gap.csv", "expected a representative"],
+    );
+}

@@ -22,7 +22,7 @@ fn a_foldseek_database_is_searched_with_its_titles_and_organisms() {
     assert_eq!(hits, search("steps.db"));
     assert_eq!(hits[0]["theader"], "mdh_A MALATE DEHYDROGENASE");
     assert!(hits[0]["taxname"] == "Escherichia coli" && number(&hits[0], "rmsd") < 0.01);
-    folder.assert_refuses("index steps -o steps_ca", &["is an input too"]);
+    folder.assert_refuses("index steps -o steps_ca", &["would be lost"]);
     folder.assert_refuses("inspect clustered_seq -o clustered_seq_h.1", &["is an input too"]);
 }
 

@@ -19,6 +19,9 @@ pub fn file_key(path: &Path, chains: &[Chain]) -> NonZeroU64 {
     for chain in chains.iter().take_while(|chain| chain.model == chains[0].model) {
         bytes.push(0);
         bytes.extend_from_slice(&chain.sequence);
+        for id in &chain.residue_ids {
+            bytes.extend(id.number.to_le_bytes().into_iter().chain(id.insertion));
+        }
         let points = chain.coordinates.iter().chain(chain.functional_groups.iter().flatten());
         bytes.extend(points.flatten().flat_map(|value| value.to_le_bytes()));
     }

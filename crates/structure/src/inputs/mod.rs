@@ -25,7 +25,7 @@ use std::sync::{Arc, Mutex};
 use self::naming::Names;
 pub use self::notice::Notice;
 pub use self::pairs::{Pairs, read_pairs};
-pub use self::precious::holds_structures;
+pub use self::precious::Content;
 use self::remote::Downloader;
 pub use self::resolve::DATABASE_MAGIC;
 use self::resolve::{Found, Resolver};

@@ -71,6 +71,7 @@ fn fields(line: &str, separator: char) -> impl Iterator<Item = &str> {
 
 /// As [`cells`], each with the number of its column. Empty cells count, except between spaces.
 pub(super) fn placed_cells(line: &str) -> Vec<(usize, &str)> {
+    let line = line.trim_end_matches(is_padding);
     let split = |separator| {
         Vec::from_iter(fields(line, separator).enumerate().filter(|(_, cell)| !cell.is_empty()))
     };
@@ -78,8 +79,13 @@ pub(super) fn placed_cells(line: &str) -> Vec<(usize, &str)> {
     placed.unwrap_or_else(|| cells(unpadded(line)).into_iter().enumerate().collect())
 }
 
+/// Whether no line fills more than two cells, which then cannot be mistaken however they are padded.
+pub(super) fn has_only_pairs(lines: &[Line]) -> bool {
+    lines.iter().all(|(_, line)| placed_cells(line).len() <= 2)
+}
+
 /// The filled cells of a line, split at the first kind of separator that it has outside quotes.
-pub(super) fn cells(line: &str) -> Vec<&str> {
+fn cells(line: &str) -> Vec<&str> {
     cells_between(line, &['\t', ',', ';', ' '])
 }
 
@@ -141,9 +147,15 @@ pub fn read_names(path: &Path) -> Result<NameList, Error> {
     }
 }
 
-/// Reads the filled cells of each line of a table, with the line's number. Blank lines and `#`
-/// comments are ignored, and an empty table is an error.
+/// Reads the cells of each line of a table, from its first column up to an empty one, with the line's
+/// number. Blank lines and `#` comments are ignored, and an empty table is an error.
 pub fn read_rows(path: &Path) -> Result<Vec<(usize, Vec<String>)>, Error> {
-    let row = |(number, line): Line| (number, cells(&line).into_iter().map(String::from).collect());
-    Ok(trimmed(read_whole_lines(path)?).into_iter().map(row).collect())
+    let lines = read_whole_lines(path)?;
+    let (is_plain, start) = (has_only_pairs(&lines), placed_cells(&lines[0].1)[0].0);
+    let row = |(number, line): &Line| {
+        let cells = placed_cells(line).into_iter().zip(start..);
+        let unbroken = cells.take_while(|((column, _), expected)| is_plain || column == expected);
+        (*number, unbroken.map(|((_, cell), _)| cell.to_owned()).collect())
+    };
+    Ok(lines.iter().map(row).collect())
 }

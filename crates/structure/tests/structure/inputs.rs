@@ -287,3 +287,19 @@ fn an_empty_cell_shifts_no_column_of_pairs() {
         }
     }
 }
+
+#[test]
+fn a_header_decides_the_columns_of_pairs_whatever_is_missing() {
+    let folder = Folder::new();
+    let [a, _] = ["a.pdb", "b.pdb"].map(|name| folder.write(name, "").display().to_string());
+    let read = |text: &str| read_pairs(folder.write("pairs", text));
+    for text in [
+        "query,target,other\na.pdb,no.pdb,b.pdb",
+        "Target Query\nno.pdb,a.pdb;",
+        "other,target,query\nb.pdb,no.pdb,a.pdb",
+    ] {
+        assert_eq!(read(text).unwrap().lines, [[&*a, "no.pdb"]], "{text}");
+    }
+    assert_eq!(read("id,query,target\n2,a.pdb,").unwrap_err().line, Some(2));
+    assert_eq!(read("query,target").unwrap_err().cause, Cause::Empty);
+}
