@@ -31,18 +31,18 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
         inputs.map(|(column, _)| column).collect()
     };
     // A line of misspelt paths is no heading, and must be reported.
-    let is_heading = |line: &&Line| {
+    let is_heading = |line: &Line| {
         input_columns(line).is_empty()
             && !placed_cells(&line.1).iter().any(|cell| is_like_a_path(cell.1))
     };
-    let named = lines
-        .iter()
-        .take_while(is_heading)
-        .zip(1..)
-        .find_map(|((_, line), count)| Some((count, named_columns(line)?)));
+    // Folders are often called `query` and `target`, so above other lines those words are a header.
+    let top = lines.iter().position(|line| !is_heading(line) || named_columns(&line.1).is_some());
+    let top = top.filter(|&top| top + 1 < lines.len() || is_heading(&lines[top]));
+    let named = top.and_then(|top| Some((top + 1, named_columns(&lines[top].1)?)));
     let (headings, columns) = named.unwrap_or_else(|| {
         let first = lines.iter().position(|line| input_columns(line).len() > 1);
-        let headings = lines[..first.unwrap_or(0)].iter().take_while(is_heading).count();
+        let headings =
+            lines[..first.unwrap_or(0)].iter().take_while(|line| is_heading(line)).count();
         (headings, first.map(|first| input_columns(&lines[first])).unwrap_or_default())
     });
 

@@ -302,4 +302,6 @@ fn a_header_decides_the_columns_of_pairs_whatever_is_missing() {
     }
     assert_eq!(read("id,query,target\n2,a.pdb,").unwrap_err().line, Some(2));
     assert_eq!(read("query,target").unwrap_err().cause, Cause::Empty);
+    folder.write("target/c.pdb", "");
+    assert_eq!(read("target,query\nno.pdb,a.pdb").unwrap().lines, [[&*a, "no.pdb"]]);
 }
