@@ -98,6 +98,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn stored_vectors_lose_nothing_to_the_integers() {
+        let values = embedsim_tensor::check::random_matrix(20, POOLED_WIDTH, 1).values;
+        let stored = |vector: &Direction| vector.map(|value| (value * 4096.0) as i16);
+        let vectors = Vec::from_iter(
+            values
+                .as_chunks()
+                .0
+                .iter()
+                .map(|vector| crate::embedding::whole_direction(&stored(vector))),
+        );
+        for &[one, other] in vectors.array_windows() {
+            let plain: f32 = one.iter().zip(other).map(|(a, b)| a * b).sum();
+            assert!((cosine(one, other) - plain).abs() < 1e-6);
+        }
+    }
+
+    #[test]
     fn a_scan_matches_single_cosines_and_plain_sums() {
         let values = embedsim_tensor::check::random_matrix(81, POOLED_WIDTH, 1).values;
         let vectors: Vec<Direction> = values
