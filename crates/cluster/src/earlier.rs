@@ -22,7 +22,8 @@ struct Row {
 }
 
 impl Earlier {
-    /// Reads the first two columns, in the order that a header may give. Fails if they put an entry in two clusters.
+    /// Reads the first two columns, in the order that a header may give. Fails if they put an entry
+    /// in two clusters.
     pub fn read(path: &Path) -> Result<Self> {
         let mut earlier = Self { file: path.to_string_lossy().into(), rows: Vec::new() };
         for (line, cells) in read_rows(path)? {

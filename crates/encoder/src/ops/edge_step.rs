@@ -92,7 +92,7 @@ impl Kernel<2> for EdgeStep {
                 } else {
                     from_edges.fill(0.0);
                     let features = self.edge_features(&residues);
-                    self.map.precision.add_product(level, from_edges, features, weights);
+                    self.map.precision().add_product(level, from_edges, features, weights);
                 }
                 let each = from_edges
                     .chunks_exact(NEIGHBOURS * weights.width)
@@ -123,7 +123,7 @@ impl Kernel<2> for EdgeStep {
                 dispatch!(level, simd => spread_gradient(simd, self, residue, of_output, of_messages, &mut of_projected.values));
             }
             let of_messages = Matrix { values: of_messages, width: weights.width };
-            self.map.precision.add_transposed_product(
+            self.map.precision().add_transposed_product(
                 level,
                 &mut of_weights.values,
                 self.edge_features(&residues),

@@ -24,27 +24,7 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
     let path = path.as_ref();
     let file = path.to_string_lossy();
     let lines = read_whole_lines(path)?;
-
-    let input_columns = |(_, line): &Line| -> Vec<usize> {
-        let cells = placed_cells(line).into_iter();
-        let inputs = cells.filter(|(_, cell)| locate_line(path, cell) != Err(Cause::NotFound));
-        inputs.map(|(column, _)| column).collect()
-    };
-    // A line of misspelt paths is no heading, and must be reported.
-    let is_heading = |line: &Line| {
-        input_columns(line).is_empty()
-            && !placed_cells(&line.1).iter().any(|cell| is_like_a_path(cell.1))
-    };
-    // Folders are often called `query` and `target`, so above other lines those words are a header.
-    let top = lines.iter().position(|line| !is_heading(line) || named_columns(&line.1).is_some());
-    let top = top.filter(|&top| top + 1 < lines.len() || is_heading(&lines[top]));
-    let named = top.and_then(|top| Some((top + 1, named_columns(&lines[top].1)?)));
-    let (headings, columns) = named.unwrap_or_else(|| {
-        let first = lines.iter().position(|line| input_columns(line).len() > 1);
-        let headings =
-            lines[..first.unwrap_or(0)].iter().take_while(|line| is_heading(line)).count();
-        (headings, first.map(|first| input_columns(&lines[first])).unwrap_or_default())
-    });
+    let (headings, columns) = layout(path, &lines);
 
     let is_plain = has_only_pairs(&lines[headings.saturating_sub(1)..]);
     let pair = |(number, line): &Line| {
@@ -77,6 +57,30 @@ pub fn read_pairs(path: impl AsRef<Path>) -> Result<Pairs, Error> {
         return Err(Cause::Empty.in_file(file));
     }
     Ok(Pairs { lines: lines[headings..].iter().map(pair).collect::<Result<_, _>>()?, heading })
+}
+
+/// The number of lines above the pairs, and the columns that seem to hold inputs, the query's first.
+fn layout(path: &Path, lines: &[Line]) -> (usize, Vec<usize>) {
+    let input_columns = |(_, line): &Line| -> Vec<usize> {
+        let cells = placed_cells(line).into_iter();
+        let inputs = cells.filter(|(_, cell)| locate_line(path, cell) != Err(Cause::NotFound));
+        inputs.map(|(column, _)| column).collect()
+    };
+    // A line of misspelt paths is no heading, and must be reported.
+    let is_heading = |line: &Line| {
+        input_columns(line).is_empty()
+            && !placed_cells(&line.1).iter().any(|cell| is_like_a_path(cell.1))
+    };
+    // Folders are often called `query` and `target`, so above other lines those words are a header.
+    let top = lines.iter().position(|line| !is_heading(line) || named_columns(&line.1).is_some());
+    let top = top.filter(|&top| top + 1 < lines.len() || is_heading(&lines[top]));
+    let named = top.and_then(|top| Some((top + 1, named_columns(&lines[top].1)?)));
+    named.unwrap_or_else(|| {
+        let first = lines.iter().position(|line| input_columns(line).len() > 1);
+        let headings =
+            lines[..first.unwrap_or(0)].iter().take_while(|line| is_heading(line)).count();
+        (headings, first.map(|first| input_columns(&lines[first])).unwrap_or_default())
+    })
 }
 
 /// The columns of the query and of the target, if a header has both.

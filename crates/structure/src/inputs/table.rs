@@ -69,14 +69,16 @@ fn fields(line: &str, separator: char) -> impl Iterator<Item = &str> {
     cells.map(|cell| unquoted(cell.trim()))
 }
 
-/// As [`cells`], each with the number of its column. Empty cells count, except between spaces.
+/// The filled cells of a line, each with the number of its column. Empty cells count as columns,
+/// except between spaces, which separate only where nothing else does.
 pub(super) fn placed_cells(line: &str) -> Vec<(usize, &str)> {
     let line = line.trim_end_matches(is_padding);
     let split = |separator| {
         Vec::from_iter(fields(line, separator).enumerate().filter(|(_, cell)| !cell.is_empty()))
     };
     let placed = SEPARATORS.into_iter().map(split).find(|cells| cells.len() > 1);
-    placed.unwrap_or_else(|| cells(unpadded(line)).into_iter().enumerate().collect())
+    placed
+        .unwrap_or_else(|| cells_between(unpadded(line), &[' ']).into_iter().enumerate().collect())
 }
 
 /// Whether no line fills more than two cells, which then cannot be mistaken however they are padded.
@@ -84,11 +86,7 @@ pub(super) fn has_only_pairs(lines: &[Line]) -> bool {
     lines.iter().all(|(_, line)| placed_cells(line).len() <= 2)
 }
 
-/// The filled cells of a line, split at the first kind of separator that it has outside quotes.
-fn cells(line: &str) -> Vec<&str> {
-    cells_between(line, &['\t', ',', ';', ' '])
-}
-
+/// The filled cells of a line, split at the first of these separators that it has outside quotes.
 pub(super) fn cells_between<'a>(line: &'a str, separators: &[char]) -> Vec<&'a str> {
     let split =
         |&separator: &char| Vec::from_iter(fields(line, separator).filter(|cell| !cell.is_empty()));

@@ -24,8 +24,7 @@ pub fn linear_onto(residual: &Tensor, input: &Tensor, weights: &Tensor) -> Resul
 pub struct LinearMap {
     /// As [`linear`] takes them.
     pub weights: Tensor,
-    /// That of products in floats.
-    pub precision: Precision,
+
     /// Only frozen weights have this. It is filled when they are first used.
     quantised: Option<Arc<OnceLock<Columns>>>,
 }
@@ -33,12 +32,17 @@ pub struct LinearMap {
 impl LinearMap {
     /// Weights that may be variables.
     pub fn new(weights: Tensor) -> Self {
-        Self { precision: Precision::for_weights(&weights), weights, quantised: None }
+        Self { weights, quantised: None }
     }
 
     /// Weights that never change, and are quantised for speed.
     pub fn frozen(weights: Tensor) -> Self {
-        Self { quantised: Some(Arc::default()), ..Self::new(weights) }
+        Self { weights, quantised: Some(Arc::default()) }
+    }
+
+    /// That of its products in floats.
+    pub fn precision(&self) -> Precision {
+        Precision::for_weights(&self.weights)
     }
 
     /// [`linear`] with these weights.
@@ -94,7 +98,7 @@ impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
                     add_scaled(simd, row, 1.0, bias);
                 });
             }
-            self.0.precision.add_product(
+            self.0.precision().add_product(
                 level,
                 block,
                 input.rows(start, count),
@@ -111,7 +115,7 @@ impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
     ) -> [MatrixBuf; INPUTS] {
         let (input, weights) = (inputs[0], inputs[1]);
         std::array::from_fn(|index| match index {
-            0 => self.0.precision.product(
+            0 => self.0.precision().product(
                 level,
                 gradient,
                 weights.rows(0, input.width).transposed().view(),
@@ -120,7 +124,7 @@ impl<const INPUTS: usize> Kernel<INPUTS> for Linear {
                 let mut of_weights = MatrixBuf::zeros_like(weights);
                 let (of_factors, of_bias) =
                     of_weights.values.split_at_mut(input.width * weights.width);
-                self.0.precision.add_transposed_product(level, of_factors, input, gradient);
+                self.0.precision().add_transposed_product(level, of_factors, input, gradient);
                 dispatch!(level, simd => for row in gradient.values.chunks_exact(gradient.width) {
                     add_scaled(simd, of_bias, 1.0, row);
                 });
